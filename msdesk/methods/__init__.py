@@ -1,0 +1,1 @@
+"""Every algorithm, one to a file, in four families."""

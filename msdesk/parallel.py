@@ -1,0 +1,65 @@
+"""Mapping work over an executor, with bounded memory and prompt cancellation."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from msdesk.progress import Progress
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+IN_FLIGHT = 256
+POLL_SECONDS = 0.1
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def single_threaded_blas() -> threadpool_limits:
+    """BLAS threads fight with ours, and their number changes the last digits of a result."""
+    import scipy.linalg  # noqa: F401  Only libraries that are loaded can be limited.
+
+    return threadpool_limits(1)
+
+
+@contextmanager
+def thread_pool(jobs: int | None = None) -> Iterator[Executor]:
+    """`jobs` threads, one per core by default. The kernels release the GIL."""
+    with single_threaded_blas(), ThreadPoolExecutor(jobs or core_count()) as pool:
+        yield pool
+
+
+def map_in_order(
+    work: Callable[[Item], Outcome], items: Iterable[Item], executor: Executor | None, progress: Progress
+) -> Iterator[Outcome]:
+    """Yield `work(item)` for each item, on the calling thread if there is no executor."""
+    if executor is None:
+        for item in items:
+            progress.check()
+            yield work(item)
+        return
+    pending: deque[Future[Outcome]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(work, item))
+            if len(pending) >= IN_FLIGHT:
+                yield _take_first(pending, progress)
+        while pending:
+            yield _take_first(pending, progress)
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _take_first(pending: deque[Future[Outcome]], progress: Progress) -> Outcome:
+    progress.check()
+    while not wait([pending[0]], POLL_SECONDS).done:
+        progress.check()
+    return pending.popleft().result()

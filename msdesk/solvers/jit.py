@@ -1,0 +1,32 @@
+"""The one way in which kernels are compiled and cached."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+from msdesk.files import cache_folder
+from msdesk.version import __version__
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+
+if "NUMBA_CACHE_DIR" not in os.environ:
+    # An installation folder may be read-only, and a bundle's default depends on the working directory.
+    numba.config.CACHE_DIR = str(cache_folder() / f"kernels-{__version__}")  # type: ignore[attr-defined]
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, without the GIL, and cache on disk where a folder is writable.
+
+    The cache notices edits to a kernel's own file only: after editing a kernel that another file's
+    kernel calls, touch that file too.
+    """
+    compiled = numba.njit(nogil=True, fastmath=_REORDER, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)

@@ -1,0 +1,79 @@
+"""Raw spectra parked in a scratch file, so that memory does not grow with the cohort."""
+
+import hashlib
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from msdesk.arrays import Floats
+from msdesk.data import Kind, Spectrum
+from msdesk.errors import StorageError
+
+IN_MEMORY_BYTES = 64 * 2**20
+
+
+def compact(values: Floats) -> Floats:
+    """`values` as little-endian float32 where that loses nothing (detector counts), else float64."""
+    with np.errstate(over="ignore"):
+        narrow = values.astype("<f4")
+    return narrow if np.array_equal(narrow, values) else np.ascontiguousarray(values, "<f8")
+
+
+@dataclass(frozen=True)
+class _Place:
+    offset: int
+    size: int
+    dtype: np.dtype
+
+
+class Spool(Mapping[str, Spectrum]):
+    """Spectra by id. Equal axes are stored once. The file disappears with the object."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._lock = threading.Lock()
+        self._axes: dict[bytes, _Place] = {}
+        self._entries: dict[str, tuple[_Place, _Place, Kind, tuple[str, ...]]] = {}
+
+    def add(self, spectrum: Spectrum) -> None:
+        axis = np.ascontiguousarray(spectrum.mz, "<f8")
+        key = hashlib.sha256(axis.data).digest()
+        with self._lock:
+            if key not in self._axes:
+                self._axes[key] = self._write(axis)
+            place = self._write(compact(spectrum.intensity))
+            self._entries[spectrum.id] = (self._axes[key], place, spectrum.kind, spectrum.feature_names)
+
+    def __getitem__(self, spectrum_id: str) -> Spectrum:
+        axis, intensity, kind, names = self._entries[spectrum_id]
+        return Spectrum(spectrum_id, self._read(axis), self._read(intensity), kind, names)
+
+    def __contains__(self, spectrum_id: object) -> bool:
+        return spectrum_id in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def _write(self, values: Floats) -> _Place:
+        try:
+            offset = self._file.seek(0, 2)
+            self._file.write(values.tobytes())
+        except OSError as error:
+            raise StorageError(
+                f"Spectra cannot be parked in {tempfile.gettempdir()}: {error.strerror}. Free some space."
+            ) from error
+        return _Place(offset, values.nbytes, values.dtype)
+
+    def _read(self, place: _Place) -> Floats:
+        with self._lock:
+            self._file.seek(place.offset)
+            raw = self._file.read(place.size)
+        return np.frombuffer(raw, place.dtype).astype(np.float64)
