@@ -1,0 +1,24 @@
+"""Classifiers, one to a file."""
+
+from msdesk.methods.classifiers.base import Classifier
+from msdesk.methods.classifiers.knn import Knn
+from msdesk.methods.classifiers.lda import Lda
+from msdesk.methods.classifiers.logistic import Logistic
+from msdesk.methods.classifiers.nbc import Nbc
+from msdesk.methods.classifiers.nmsc import Nmsc
+from msdesk.methods.classifiers.udc import Udc
+from msdesk.params import parse_method
+
+CLASSIFIERS: tuple[type[Classifier], ...] = (
+    Knn,
+    Nbc,
+    Nmsc,
+    Udc,
+    Logistic,
+    Lda,
+)
+
+
+def parse_classifier(text: str) -> Classifier:
+    """The classifier that `text` names, as in `knn:k=5`."""
+    return parse_method(text, CLASSIFIERS)
