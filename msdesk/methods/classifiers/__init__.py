@@ -6,6 +6,7 @@ from msdesk.methods.classifiers.lda import Lda
 from msdesk.methods.classifiers.logistic import Logistic
 from msdesk.methods.classifiers.nbc import Nbc
 from msdesk.methods.classifiers.nmsc import Nmsc
+from msdesk.methods.classifiers.svm import LinearSvm, PolynomialSvm, RbfSvm
 from msdesk.methods.classifiers.udc import Udc
 from msdesk.params import parse_method
 
@@ -14,6 +15,9 @@ CLASSIFIERS: tuple[type[Classifier], ...] = (
     Nbc,
     Nmsc,
     Udc,
+    LinearSvm,
+    PolynomialSvm,
+    RbfSvm,
     Logistic,
     Lda,
 )

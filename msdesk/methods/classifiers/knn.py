@@ -46,7 +46,7 @@ class Knn(Classifier):
     k: int | None = param(
         None,
         "Neighbours",
-        "How many samples vote. Auto takes the best of 1, 3, 5, 7 and 9 by leave-one-out on the training set.",
+        "How many samples vote. Auto is the best of 1, 3, 5, 7 and 9 by leave-one-out in the training set.",
         low=1,
         high=100,
     )
