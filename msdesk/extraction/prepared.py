@@ -1,0 +1,79 @@
+"""Spectra after their per-spectrum steps, held so that any subset is a cheap view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from msdesk.arrays import Floats, Ints, Mask
+from msdesk.data import Kind, Spectrum
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    """A whole cohort's prepared numbers. Fields that its kind does not use are empty.
+
+    Profiles and table rows are rows of `matrix` (float32 and float64) over `axis`. Peak lists lie end to
+    end in `peak_mz` and `peak_intensity`, row r from `bounds[r]` to `bounds[r + 1]`.
+    """
+
+    kind: Kind
+    ids: tuple[str, ...]
+    axis: Floats = field(default_factory=partial(np.empty, 0))
+    matrix: Floats = field(default_factory=partial(np.empty, (0, 0)))
+    landmarks: Floats = field(default_factory=partial(np.empty, (0, 0)))
+    names: tuple[str, ...] = ()
+    peak_mz: Floats = field(default_factory=partial(np.empty, 0))
+    peak_intensity: Floats = field(default_factory=partial(np.empty, 0))
+    bounds: Ints = field(default_factory=partial(np.zeros, 1, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Some `rows` of a store. Nothing in a row depends on another spectrum."""
+
+    store: Store
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def kind(self) -> Kind:
+        return self.store.kind
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(self.store.ids[row] for row in self.rows)
+
+    @property
+    def axis(self) -> Floats:
+        """The m/z of each column of `intensities`. Empty for peak lists."""
+        return self.store.axis
+
+    @property
+    def intensities(self) -> Floats:
+        """(rows, points), before alignment; not for peak lists. A copy unless the rows are consecutive."""
+        if len(self) and (np.diff(self.rows) == 1).all():
+            return self.store.matrix[self.rows[0] : self.rows[-1] + 1]
+        return self.store.matrix[self.rows]
+
+    @property
+    def landmarks(self) -> Floats:
+        return self.store.landmarks[self.rows]
+
+    def take(self, rows: Sequence[int] | Ints | Mask | slice) -> "Prepared":
+        """A view of some rows, given as positions, a mask or a slice."""
+        chosen = rows if isinstance(rows, slice | np.ndarray) else list(rows)
+        return replace(self, rows=np.ascontiguousarray(self.rows[chosen]))
+
+    def spectrum(self, row: int) -> Spectrum:
+        """One row as a spectrum, of any kind, before alignment."""
+        store, place = self.store, self.rows[row]
+        if self.kind == "peaks":
+            peaks = slice(store.bounds[place], store.bounds[place + 1])
+            return Spectrum(store.ids[place], store.peak_mz[peaks], store.peak_intensity[peaks], "peaks")
+        return Spectrum(
+            store.ids[place], store.axis, store.matrix[place].astype(float), self.kind, store.names
+        )

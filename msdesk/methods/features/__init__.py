@@ -1,0 +1,37 @@
+"""What is learned from the training spectra on the way to a table: alignment, features and their scale."""
+
+from msdesk.methods.features.alignment import Alignment
+from msdesk.methods.features.all_points import AllPoints
+from msdesk.methods.features.base import FeatureMethod
+from msdesk.methods.features.bins import Bins
+from msdesk.methods.features.mass_list import MassList
+from msdesk.methods.features.matched_peaks import MatchedPeaks
+from msdesk.methods.features.mean_peaks import MeanPeaks
+from msdesk.methods.features.quotient import Quotient
+from msdesk.methods.features.wavelet_peaks import WaveletPeaks
+
+FEATURE_METHODS: tuple[type[FeatureMethod], ...] = (
+    MeanPeaks,
+    WaveletPeaks,
+    MatchedPeaks,
+    AllPoints,
+    Bins,
+    MassList,
+)
+ALIGNMENTS: tuple[type[Alignment], ...] = (Alignment,)
+QUOTIENTS: tuple[type[Quotient], ...] = (Quotient,)
+
+__all__ = [
+    "ALIGNMENTS",
+    "FEATURE_METHODS",
+    "QUOTIENTS",
+    "Alignment",
+    "AllPoints",
+    "Bins",
+    "FeatureMethod",
+    "MassList",
+    "MatchedPeaks",
+    "MeanPeaks",
+    "Quotient",
+    "WaveletPeaks",
+]

@@ -1,0 +1,48 @@
+"""Features from peak lists."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msdesk.arrays import Floats, Ints
+from msdesk.methods.features.base import FeatureMethod, Pooled, Windows, measure_param
+from msdesk.params import Width, param
+from msdesk.solvers.peaks import claim_groups
+
+
+@dataclass(frozen=True)
+class MatchedPeaks(FeatureMethod):
+    """A spectrum with no peak in a window scores zero there."""
+
+    key = "matched"
+    kinds = ("peaks",)
+    label = "Matched peak lists"
+    help = "Treats listed peaks of nearly the same m/z as one feature."
+    phrase = "peaks matched across the training peak lists"
+    remedy = "Widen the tolerance, or lower the share of spectra."
+
+    tolerance: Width = param(Width(1000), "Tolerance", "How far a peak may lie from its group's centre.")
+    frequency: float = param(
+        5.0, "Least share of spectra", "Keep it below the smallest class's share.", unit="%", low=0, high=100
+    )
+    measure: str = measure_param("height")
+
+    def fit(self, train: Pooled) -> Windows:
+        tolerance = train.daltons(self.tolerance, train.mz)
+        mz, spectra = group_peaks(train.mz, train.owner, tolerance, train.spectra)
+        mz = mz[100 * spectra >= self.frequency * train.spectra]
+        return Windows.around(mz, train.daltons(self.tolerance, mz), self.measure)
+
+
+def group_peaks(mz: Floats, owner: Ints, tolerance: Floats, spectra: int) -> tuple[Floats, Floats]:
+    """The ascending centres of groups among the ascending `mz`, and how many spectra have each.
+
+    Groups form around the most crowded places first, so a chain of stray peaks cannot join two of them.
+    """
+    first, stop = np.searchsorted(mz, mz - tolerance), np.searchsorted(mz, mz + tolerance, "right")
+    here, summed = np.arange(len(mz)), np.concatenate([[0], np.cumsum(mz)])
+    # Neighbours count for less with distance (a triangular kernel), which puts seeds at the centres.
+    distance = summed[stop] + summed[first] - 2 * summed[here] + mz * (2 * here - first - stop)
+    crowding = stop - first - distance / tolerance
+    centres, counts = claim_groups(mz, owner, tolerance, np.argsort(-crowding, kind="stable"), spectra)
+    return centres[counts > 0], counts[counts > 0]

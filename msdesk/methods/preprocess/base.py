@@ -1,0 +1,70 @@
+"""What every per-spectrum step has in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from msdesk.arrays import Floats, Ints
+from msdesk.data import Kind, Spectrum
+from msdesk.params import Method, Width
+
+# Each stage's key and label, in the order in which they run.
+STAGES = {
+    "resample": "Resample",
+    "transform": "Transform",
+    "denoise": "Denoise",
+    "smooth": "Smooth",
+    "baseline": "Baseline",
+    "normalise": "Normalise",
+}
+
+
+@dataclass(frozen=True)
+class Step(Method, ABC):
+    """Changes one spectrum and sees no other, so it can run before the data are split."""
+
+    family: ClassVar[str] = "step"
+    stage: ClassVar[str]
+    kinds: ClassVar[tuple[Kind, ...]] = ("profile",)
+
+    def apply(self, spectrum: Spectrum) -> Spectrum:
+        """The changed spectrum, or the same one if its kind skips this step."""
+        return self._apply(spectrum) if spectrum.kind in self.kinds else spectrum
+
+    @abstractmethod
+    def _apply(self, spectrum: Spectrum) -> Spectrum: ...
+
+
+@dataclass(frozen=True)
+class Baseline(Step):
+    """A step that estimates a profile's background and subtracts it."""
+
+    stage: ClassVar[str] = "baseline"
+
+    @abstractmethod
+    def estimate(self, spectrum: Spectrum) -> Floats:
+        """The background at each point."""
+
+    def _apply(self, spectrum: Spectrum) -> Spectrum:
+        return spectrum.with_intensity(spectrum.intensity - self.estimate(spectrum))
+
+
+def points_in(width: Width, axis: Floats) -> Floats:
+    """`width` at each point of `axis`, in points: at least one and at most twice the axis."""
+    if len(axis) < 2:
+        return np.ones(len(axis))
+    with np.errstate(divide="ignore"):
+        return np.clip(width.in_points(axis), 1, 2 * len(axis))
+
+
+def reach_of(width: Width, axis: Floats) -> Ints:
+    """Points on either side of the centre, in the odd window nearest to `width`."""
+    # The nudge keeps rounding error from flipping a width of exactly an even number of points.
+    return (points_in(width, axis) / 2 + 0.01).astype(np.int64)
+
+
+def plain(values: Floats) -> Floats:
+    """`values` in the one layout for which the kernels are compiled."""
+    return np.require(values, np.float64, ["C", "W"])
