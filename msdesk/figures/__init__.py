@@ -1,0 +1,1 @@
+"""One function per plot. Each draws into a pyqtgraph layout, for the screen, an image or the PDF."""

@@ -1,0 +1,165 @@
+"""Colours, and the parts that every plot shares. All text given to these helpers is shown as typed."""
+
+import html
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPalette
+
+# Okabe and Ito's colours, then some of Paul Tol's. Past the first few, symbols help to tell them apart.
+_COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933", "#332288"),
+    *("#777777", "#44aa99", "#aa4499", "#117733", "#ee6677", "#6699cc", "#663333", "#ccbb44", "#225555"),
+    *("#ee3377", "#997700"),
+)
+_SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p", "+", "t2", "x", "h")
+# A classifier keeps its colour from one study to the next.
+_CLASSIFIER_ORDER = (
+    *("svm-linear", "lda", "logistic", "knn", "svm-rbf", "nmsc", "lmnn", "nbc", "udc", "svm-poly"),
+    *("pls-da", "lmnn-energy", "forest"),
+)
+_LIGHTNESS_ON_DARK = 0.52
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`font_pixels` is in the scene's units, so that a plot keeps its proportions on any device."""
+
+    background: str
+    text: str
+    muted: str
+    grid: str
+    accent: str
+    warning: str
+    dark: bool = False
+    font_pixels: int = 12
+
+    def font(self, bold: bool = False, scale: float = 1.0) -> QFont:
+        font = QFont(QGuiApplication.font())
+        font.setPixelSize(round(self.font_pixels * scale))
+        font.setBold(bold)
+        return font
+
+
+LIGHT = Theme("#ffffff", "#1f2328", "#59636e", "#e4e7eb", "#0072b2", "#b3261e")
+DARK = Theme("#1e1f22", "#e6e8eb", "#a0a7b0", "#36393f", "#56b4e9", "#ff8a80", dark=True)
+PRINT = Theme("#ffffff", "#1a1a1a", "#555555", "#e2e2e2", "#0b5a8a", "#a11d15", font_pixels=10)
+
+Figure: TypeAlias = Callable[[pg.GraphicsLayout, Theme], Any]
+"""Draws into an empty layout. A plot function becomes one once its data are bound with `partial`."""
+
+
+def theme_for(palette: QPalette) -> Theme:
+    return DARK if palette.color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
+
+
+def class_colour(number: int, theme: Theme = LIGHT) -> QColor:
+    """`number` is the class's place in `Cohort.classes`."""
+    colour = QColor(_COLOURS[number % len(_COLOURS)])
+    if theme.dark and colour.lightnessF() < _LIGHTNESS_ON_DARK:
+        return QColor.fromHslF(colour.hslHueF(), min(colour.hslSaturationF(), 0.75), _LIGHTNESS_ON_DARK)
+    return colour
+
+
+def class_symbol(number: int) -> str:
+    """A pyqtgraph symbol. With the colour it is unique for 220 classes."""
+    return _SYMBOLS[number % len(_SYMBOLS)]
+
+
+def classifier_numbers(specs: Sequence[str]) -> dict[str, int]:
+    """Each classifier's number for `class_colour` and `class_symbol`. A second `knn` gets a free one."""
+    numbers: dict[str, int] = {}
+    for place, spec in enumerate(specs):
+        key = spec.partition(":")[0]
+        own = _CLASSIFIER_ORDER.index(key) if key in _CLASSIFIER_ORDER else None
+        numbers[spec] = len(_CLASSIFIER_ORDER) + place if own is None or own in numbers.values() else own
+    return numbers
+
+
+def translucent(colour: QColor | str, opacity: float) -> QColor:
+    faded = QColor(colour)
+    faded.setAlphaF(opacity)
+    return faded
+
+
+def as_text(text: str) -> str:
+    """For pyqtgraph's labels and Qt's tooltips, which read HTML."""
+    return f"<span>{html.escape(text).replace(chr(10), '<br>')}</span>"
+
+
+def text_width(text: str, theme: Theme) -> float:
+    return QFontMetricsF(theme.font()).horizontalAdvance(text)
+
+
+def elided(text: str, width: float, theme: Theme) -> str:
+    """One line of at most `width`. The middle goes, as names mostly differ at their ends."""
+    return QFontMetricsF(theme.font()).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width)
+
+
+def label(text: str, theme: Theme, *, bold: bool = False, colour: str = "") -> pg.LabelItem:
+    """A line of text to place in a layout."""
+    item = pg.LabelItem(as_text(text), color=colour or theme.text)
+    item.item.setFont(theme.font(bold))
+    item.setText(item.text)
+    return item
+
+
+def add_plot(
+    layout: pg.GraphicsLayout, theme: Theme, title: str = "", x: str = "", y: str = "", **place: Any
+) -> pg.PlotItem:
+    """A styled plot. `place` goes to `addPlot`: `row`, `col`, `rowspan`, `colspan` or `viewBox`."""
+    plot = layout.addPlot(enableMenu=False, **place)
+    style_plot(plot, theme, title, x, y)
+    return plot
+
+
+def style_plot(plot: pg.PlotItem, theme: Theme, title: str = "", x: str = "", y: str = "") -> None:
+    """May be called again when the theme changes."""
+    plot.hideButtons()
+    for side, text in (("bottom", x), ("left", y)):
+        axis = plot.getAxis(side)
+        axis.setPen(theme.muted)
+        axis.setTextPen(theme.muted)
+        axis.setStyle(tickFont=theme.font(), tickLength=4, maxTickLevel=1, maxTextLevel=0)
+        axis.enableAutoSIPrefix(False)
+        axis.label.setFont(theme.font())
+        axis.setLabel(as_text(text) if text else None, color=theme.text)
+    plot.titleLabel.item.setFont(theme.font(bold=True))
+    plot.setTitle(as_text(title) if title else None, color=theme.text)
+
+
+def set_ticks(plot: pg.PlotItem, side: str, names: Sequence[str], theme: Theme, width: float = 220) -> None:
+    """Names at 0, 1, 2 and so on, each cut to `width`."""
+    shown = [elided(name, width, theme) for name in names]
+    axis = plot.getAxis(side)
+    axis.setTicks([list(enumerate(shown))])
+    axis.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, math.inf)])
+    if side == "left":
+        title = 1.6 * theme.font_pixels if axis.label.isVisible() else 0
+        axis.setWidth(max((text_width(name, theme) for name in shown), default=0) + 12 + title)
+
+
+def add_legend(
+    layout: pg.GraphicsLayout,
+    entries: Sequence[tuple[str, pg.GraphicsItem]],
+    theme: Theme,
+    columns: int = 1,
+    **place: Any,
+) -> pg.LegendItem:
+    """A legend in a cell of its own, so that it covers no data. A click on a sample hides its item."""
+    legend = pg.LegendItem(colCount=columns, frame=False, labelTextColor=theme.text, verSpacing=-6)
+    for name, item in entries:
+        legend.addItem(item, as_text(elided(name, 18 * theme.font_pixels, theme)))
+    for _, text in legend.items:
+        text.item.setFont(theme.font())
+        text.setText(text.text)
+    legend.mouseDragEvent = lambda event: event.ignore()
+    legend.layout.invalidate()
+    legend.setMaximumSize(legend.layout.effectiveSizeHint(Qt.SizeHint.MinimumSize))
+    layout.addItem(legend, **place)
+    layout.layout.setAlignment(legend, Qt.AlignmentFlag.AlignCenter)
+    return legend
