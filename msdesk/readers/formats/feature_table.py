@@ -1,0 +1,184 @@
+"""Feature tables in text files and worksheets, with samples in rows or in columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from msdesk.arrays import Floats
+from msdesk.data import Flag
+from msdesk.errors import ReadError
+from msdesk.readers import roles
+from msdesk.readers.document import Document, Format, Measurement
+from msdesk.readers.grid import Row, as_typed
+from msdesk.readers.numbers import is_number, parse_numbers
+from msdesk.readers.tables import Annotations, bare_mass, is_numbering, masses_of, table_rows
+
+_FEATURE_HEADERS = ("feature", "features", "peak", "peaks", "variable", "featureid", "peakid")
+_IDENTIFIER = re.compile(r"(?i:[ _.-](id|no|nr|number|index)\.?)$|[a-z]I[Dd]$")
+
+
+@dataclass(frozen=True)
+class _Field:
+    """A column of a table with samples in rows, or a row of the other kind. `place` says which."""
+
+    name: str
+    cells: Sequence[str]
+    place: str
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        if bare_mass(self.name):
+            return False
+        named = roles.has_role(self.name) or roles.header_key(self.name) in roles.BOOKKEEPING
+        return named or _IDENTIFIER.search(self.name) is not None
+
+    @property
+    def counts_rows(self) -> bool:
+        digits = len(self.cells) > 3 and all(cell.isdecimal() for cell in self.cells)
+        return digits and is_numbering(np.array(self.cells, float))
+
+
+def _recognises(document: Document) -> bool:
+    if not (document.grid and (rows := document.grid.preview)):
+        return False
+    body = rows[roles.header_position(rows) + 1 :]
+    return any(row.filled > 2 and sum(map(is_number, row.cells[:100])) > 1 for row in body)
+
+
+def _read(document: Document) -> Iterator[Measurement]:
+    assert document.grid
+    fields, sample_places = _fields(document.grid.rows)
+    features = _features(fields)
+    known, used = _annotations([field for field in fields if field.place not in features], len(sample_places))
+    chosen = list(features.values())
+    names = [field.name for field in chosen]
+    delimiter = document.grid.delimiter
+    matrix = parse_numbers([field.cells for field in chosen], delimiter, list(map(bare_mass, names[:200]))).T
+    _check_complete(matrix, chosen, sample_places)
+    if repeated := [name for name, count in Counter(names).items() if count > 1 and not bare_mass(name)]:
+        raise ReadError(f"Several features are named '{repeated[0]}'. Give each its own name.")
+    mz = masses_of(names, delimiter, [cell for field in chosen[:20] for cell in field.cells[:20]])
+    unused = [f.name for f in fields if f.name and f.place not in features and f.name not in used]
+    note = Flag(
+        "unused-columns", f"Not used as features: {', '.join(unused[:10])}{' …' * (len(unused) > 10)}."
+    )
+    yield from table_rows(matrix, mz, tuple(names), known, (note,) if unused else ())
+
+
+def _fields(rows: list[Row]) -> tuple[list[_Field], list[str]]:
+    """The table's variables, and where each sample stands."""
+    header, *body = rows[roles.header_position(rows[:200]) :]
+    body = [row for row in body if not (row.filled == 1 and row.cells[0].startswith("#"))]
+    if all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in body):
+        header = Row(header.number, ["", *header.cells])  # R leaves row names without a header.
+    rows = [header, *(row for row in body if row.cells != header.cells)]
+    for row in body:
+        if any(row.cells[len(header.cells) :]):
+            raise ReadError(
+                f"Row {row.number} has more cells than the header in row {header.number}. "
+                "Look for a stray separator, such as a decimal comma in a comma-separated file."
+            )
+    filled = [column for column in range(len(header.cells)) if any(row.cell(column) for row in rows)]
+    cells = [[row.cell(column) for column in filled] for row in rows]
+    if all(map(is_number, cells[0])):
+        raise ReadError(
+            "Several columns of numbers, with no header that says what they are. Head a spectrum's columns "
+            "'m/z' and 'intensity'; give a table an 'id' or 'class' column."
+        )
+    row_places = [f"row {row.number}" for row in rows]
+    column_places = [f"column {column + 1}" for column in filled]
+    if _samples_in_columns(cells):
+        if not roles.has_role(cells[0][0]) or roles.header_key(cells[0][0]) in roles.NAME:
+            cells[0][0] = "id"
+        lines, places, sample_places = cells, row_places, column_places
+    else:
+        lines, places, sample_places = list(map(list, zip(*cells, strict=True))), column_places, row_places
+    fields = [_Field(as_typed(line[0]), line[1:], place) for line, place in zip(lines, places, strict=True)]
+    return fields, sample_places[1:]
+
+
+def _samples_in_columns(cells: list[list[str]]) -> bool:
+    across, down = cells[0][1:], [line[0] for line in cells[1:]]
+    if roles.candidates(across, roles.LABEL + roles.SUBJECT):
+        return False
+    if roles.candidates(down, roles.LABEL[:8] + roles.SUBJECT[:1]):
+        return True
+    corner = cells[0][0]
+    if roles.names_mass(corner) or roles.header_key(corner) in _FEATURE_HEADERS:
+        # Above a column of sample names, "m/z" describes the headers beside it.
+        return _likeness_to_masses(down) >= _likeness_to_masses(across)
+    if roles.has_role(corner) and _likeness_to_masses(down) < 2:
+        return False
+    return _likeness_to_masses(down) > _likeness_to_masses(across)
+
+
+def _likeness_to_masses(names: Sequence[str]) -> int:
+    """0 for text or a numbering, 1 for whole numbers, which may be ids, and 2 for fractions."""
+    numbers = [bare for name in names if (bare := bare_mass(name))]
+    if 2 * len(numbers) <= len(names) or numbers[0] in ("0", "1"):
+        return 0
+    return 1 if all(number.isdecimal() for number in numbers) else 2
+
+
+def _features(fields: list[_Field]) -> dict[str, _Field]:
+    """The measured fields by place. Beside masses, a field such as `age` is no feature."""
+    measured = [field for field in fields if not field.is_bookkeeping]
+    if any(re.fullmatch(r"X\d+\.\d+", field.name) for field in measured):
+        features = [field for field in measured if bare_mass(field.name.removeprefix("X"))]
+    else:
+        features = [field for field in measured if bare_mass(field.name)]
+    if 2 * len(features) <= len(measured):
+        features = [
+            field
+            for field in measured
+            if bare_mass(field.name) or (any(map(is_number, field.cells)) and not field.counts_rows)
+        ]
+    for field in fields[1:]:
+        if not field.name and all(map(is_number, field.cells)) and not field.counts_rows:
+            raise ReadError(f"The numbers in {field.place} have no header. Add their m/z or name.")
+    if not features:
+        raise ReadError("The table has no numeric features. Head each with its m/z or a name.")
+    return {field.place: field for field in features}
+
+
+def _annotations(fields: list[_Field], samples: int) -> tuple[Annotations, list[str]]:
+    """Ids, classes, subjects and batches, and the names of the fields that gave them."""
+    by_name = {field.name: [as_typed(cell) for cell in field.cells] for field in reversed(fields)}
+    used = list(astuple(roles.guess_columns([field.name for field in fields])))
+    used[1] = used[1] or next((name for name in by_name if name.lower() == "y"), "")
+    values = [by_name[name] if name else [""] * samples for name in used]
+    for field in fields:
+        distinct = len(set(field.cells)) == samples
+        if not any(values[0]) and field.name not in filter(None, used) and distinct and not field.counts_rows:
+            if not (field.name and all(map(is_number, field.cells))):
+                used[0], values[0] = field.name, [as_typed(cell) for cell in field.cells]
+        elif (
+            not used[2]
+            and field.name != used[0]
+            and roles.header_key(field.name) in roles.NAME
+            and not distinct
+        ):
+            used[2], values[2] = field.name, by_name[field.name]
+    return Annotations(*values), used
+
+
+def _check_complete(matrix: Floats, features: list[_Field], sample_places: list[str]) -> None:
+    missing = np.argwhere(~np.isfinite(matrix))
+    if not len(missing):
+        return
+    sample, feature = missing[0]
+    field = features[feature]
+    where = ", ".join(sorted((sample_places[sample], field.place), reverse=True)).capitalize()
+    cell = field.cells[sample]
+    fault = f"holds '{cell[:40]}', which is not a number" if cell else "is empty"
+    others = f" ({len(missing):,} such cells in all)" if len(missing) > 1 else ""
+    raise ReadError(
+        f"{where} (feature '{field.name}') {fault}{others}. "
+        "A table may have no missing value: fill it in, or remove that sample or feature."
+    )
+
+
+FEATURE_TABLE = Format("feature table", _recognises, _read)

@@ -1,0 +1,55 @@
+"""mzML, through pyteomics."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+from msdesk.data import Kind
+from msdesk.readers.binary import decode_record, survey_scans
+from msdesk.readers.document import Document, Format, Measurement, iso_date
+from msdesk.readers.layout import bruker_names
+
+
+@cache
+def _vocabulary() -> Any:
+    """The copy of PSI-MS that ships with psims. Left alone, it would download one for every file."""
+    from psims.controlled_vocabulary.controlled_vocabulary import OBOCache
+
+    return OBOCache(enabled=False, use_remote=False).load("http://purl.obolibrary.org/obo/ms/psi-ms.obo")
+
+
+def _read(document: Document) -> Iterator[Measurement]:
+    from pyteomics import mzml
+
+    started = re.search(rb'startTimeStamp="([^"]*)"', document.head)
+    date = iso_date(started[1].decode("latin-1")) if started else ""
+    # By position, because ids may all be the same.
+    with (
+        document.path.open("rb") as file,
+        mzml.MzML(file, use_index=False, decode_binary=False, huge_tree=True, cv=_vocabulary()) as scans,
+    ):
+        yield from survey_scans(_measurement(scan, date) for scan in scans)
+
+
+def _measurement(scan: dict[str, Any], date: str) -> Measurement | None:
+    other = "MSn spectrum" in scan or "wavelength array" in scan
+    if int(scan.get("ms level") or (2 if other else 1)) != 1:
+        return None
+    mz, intensity = (
+        decode_record(scan[name], 8) if name in scan else [] for name in ("m/z array", "intensity array")
+    )
+    kind: Kind | None = None
+    if "centroid spectrum" in scan or "profile spectrum" in scan:
+        kind = "peaks" if "centroid spectrum" in scan else "profile"
+    # Converters write the path of the fid into the id, with XML name escapes.
+    path = re.sub(
+        r"_x([0-9a-fA-F]{4})_", lambda code: chr(int(code[1], 16)), unquote(str(scan.get("id", "")))
+    )
+    name, spot = bruker_names(path.removeprefix("file="))
+    meta = {"date": date, "spot": str(scan.get("spotID", spot)), "name": name if spot else ""}
+    return Measurement(mz, intensity, kind, meta)
+
+
+MZML = Format("mzML", lambda document: document.xml_root in ("mzML", "indexedmzML"), _read)

@@ -1,0 +1,96 @@
+"""What the columns of a sheet or table are for, judged by their headers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from msdesk.readers.grid import Row
+
+# Headers as `header_key` writes them, the likeliest first.
+FILE = (
+    *("file", "filename", "filepath", "path", "files", "filenames", "spectrumfile", "datafile", "rawfile"),
+    *("spectrum", "spectrumid", "spectrumname", "folder", "directory"),
+    *("datei", "dateiname", "fichier", "archivo", "fichero", "arquivo"),
+)
+NAME = (
+    *("id", "sampleid", "samplename", "sample", "samples", "name", "identifier", "sampleno", "samplenumber"),
+    *("code", "probe", "muestra", "echantillon", "amostra", "campione"),
+)
+LABEL = (
+    *("class", "classes", "classname", "classlabel", "classid", "label", "labels", "group", "groups"),
+    *("groupname", "groupid", "samplegroup", "grp", "diagnosis", "category", "condition", "phenotype"),
+    *("outcome", "disease", "status", "type", "sampletype", "species", "treatment", "target"),
+    *("klasse", "gruppe", "diagnose", "classe", "groupe", "clase", "grupo", "gruppo"),
+)
+_WHO = (
+    *("subject", "patient", "individual", "donor", "participant", "person", "animal", "mouse", "isolate"),
+    *("strain", "specimen", "biologicalreplicate", "proband", "sujet", "sujeto", "paciente", "paziente"),
+)
+SUBJECT = tuple(who + end for who in _WHO for end in ("", "s", "id", "name", "no", "nr", "number", "code"))
+BATCH = ("batch", "batchid", "batchno", "batchnumber", "charge", "lot", "lote", "plate", "plateid", "run")
+BOOKKEEPING = (
+    *("", "index", "idx", "row", "no", "nr", "n", "number", "unnamed0", "order", "runorder", "replicate"),
+    *("rep", "spot", "well", "position", "date", "day", "fold", "split", "y"),
+)
+_KNOWN = frozenset(FILE + NAME + LABEL + SUBJECT + BATCH)
+_MASS = re.compile(r"(mz|moverz|mass|masses|masse|masa|masstocharge(ratio)?)(values?|da|th|u|amu|daz)?|da")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The header of the column for each role; empty where there is none."""
+
+    file: str = ""
+    label: str = ""
+    subject: str = ""
+    batch: str = ""
+
+
+def header_key(header: str) -> str:
+    """Letters and digits only, in lower case and without accents or a bracketed unit."""
+    bare = re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$", "", header)
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", bare.casefold())))
+
+
+def has_role(header: str) -> bool:
+    return header_key(header) in _KNOWN
+
+
+def names_mass(header: str) -> bool:
+    return _MASS.fullmatch(header_key(header)) is not None
+
+
+def candidates(headers: Sequence[str], synonyms: Sequence[str]) -> list[str]:
+    """The headers that are among `synonyms`, the likeliest first."""
+    keys = {header: header_key(header) for header in headers}
+    return sorted((h for h, key in keys.items() if key in synonyms), key=lambda h: synonyms.index(keys[h]))
+
+
+def guess_columns(headers: Sequence[str]) -> Columns:
+    file, label, subject, batch = (
+        next(iter(candidates(headers, synonyms)), "") for synonyms in (FILE + NAME, LABEL, SUBJECT, BATCH)
+    )
+    return Columns(file, label, subject, batch)
+
+
+def header_position(rows: Sequence[Row]) -> int:
+    """The first row about as full as those below it: titles and notes above it are emptier."""
+    widths = sorted(row.filled for row in rows)
+    usual = widths[len(widths) // 2]
+    for position, row in enumerate(rows):
+        roles = sum(map(has_role, row.cells[:50]))
+        remark = row.cells[0].startswith("#") and not roles and len(row.cells[0]) > 1
+        if not remark and row.filled > 1 and (row.filled >= 0.75 * usual or roles > 1):
+            later = rows[position + 1 : position + 6]
+            # A line such as "Operator, Anna" above a narrow header is as full as the header.
+            better = (i for i, r in enumerate(later, position + 1) if sum(map(has_role, r.cells[:50])) > 1)
+            return position if roles > 1 else next(better, position)
+    return 0
+
+
+def unify_case(names: Iterable[str]) -> list[str]:
+    """Each name in the first spelling among those that differ from it only in case or spacing."""
+    first: dict[str, str] = {}
+    tidy = (unicodedata.normalize("NFC", " ".join(name.split())) for name in names)
+    return [first.setdefault(name.casefold(), name) for name in tidy]
