@@ -65,9 +65,10 @@ def sweep_machines(
 def score_rows(x: Floats, vectors: Floats, machines: Machines, form: int, shape: float) -> Floats:
     """(rows, classes) scores from `machines`, whose training rows are `vectors`."""
     x = np.asarray(x, dtype=np.float64)
-    values = np.ascontiguousarray(vectors @ x.T)
+    products = np.ascontiguousarray(vectors @ x.T)
+    values = products.copy()
     norms = [np.einsum("ij,ij->i", rows, rows) for rows in (vectors, x)]
-    _apply_kernel(values, norms[0], norms[1], form, float(shape), values)
+    _apply_kernel(products, norms[0], norms[1], form, float(shape), values)
     scores = np.empty((len(x), len(machines.dual)))
     _score(values, *machines, scores)
     return scores
@@ -125,11 +126,26 @@ def _apply_kernel(
     if form == POLYNOMIAL:
         for i in range(rows):
             for j in range(columns):
-                values[i, j] = (1 + products[i, j]) ** int(shape)
+                values[i, j] = 1 + products[i, j]
+            for _ in range(int(shape) - 1):
+                for j in range(columns):
+                    values[i, j] *= 1 + products[i, j]
     elif form == GAUSSIAN:
         for i in range(rows):
             for j in range(columns):
-                values[i, j] = np.exp(-shape * max(row_norms[i] + column_norms[j] - 2 * products[i, j], 0.0))
+                values[i, j] = _decay(shape * (row_norms[i] + column_norms[j] - 2 * products[i, j]))
+
+
+@kernel
+def _decay(exponent: float) -> float:
+    """exp(−exponent) within 1e-13, as a series and squarings, which unlike a library call use SIMD."""
+    small = (exponent if exponent < 64 else 64.0) / -64
+    value = 1.0
+    for term in range(12, 0, -1):
+        value = 1 + value * small * (1 / term)
+    for _ in range(6):
+        value *= value
+    return value
 
 
 @kernel

@@ -1,0 +1,22 @@
+"""Leave-one-out calculation sequential forward selection."""
+
+from dataclasses import dataclass
+
+from msdesk.arrays import Floats, Ints
+from msdesk.methods.context import Context
+from msdesk.methods.selectors.ranking import Ranker
+from msdesk.methods.selectors.scaling import standardised
+from msdesk.solvers.loocsfs import select_forward
+
+
+@dataclass(frozen=True)
+class Loocsfs(Ranker):
+    """Add the standardised feature that leaves a least-squares SVM the fewest leave-one-out errors."""
+
+    key = "loocsfs"
+    label = "LOOCSFS"
+    help = "Adds, one at a time, the feature that most lowers the leave-one-out error."
+    phrase = "leave-one-out sequential forward selection (Tang, Suganthan and Yao 2006)"
+
+    def rank(self, x: Floats, y: Ints, count: int, context: Context) -> Ints:
+        return select_forward(standardised(x), y, count, context.progress)
