@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from msdesk.data import Cohort
+from msdesk.data import Cohort, Sample
 from msdesk.parallel import map_in_order
 from msdesk.progress import Progress
+from msdesk.quality import among
+from msdesk.quality.landmarks import Landmarks
 from msdesk.quality.single import Measure, check_spectrum, measure_spectrum
 
 __all__ = ["Measure", "assess", "check_spectrum", "judge", "measure"]
@@ -29,6 +31,30 @@ def measure(
 
 def judge(cohort: Cohort, measures: Mapping[str, Measure]) -> Cohort:
     """Replace each sample's `quality_flags` from `measures`, without reading a spectrum."""
+    flags = {sample.id: list(measures[sample.id].flags) for sample in cohort.samples}
+
+    def record(findings: among.Findings) -> None:
+        for sample_id, flag in findings:
+            flags[sample_id].append(flag)
+
+    def sound() -> list[Sample]:
+        """Only these say what is usual. The user's decisions play no part, so that flags stay put."""
+        return [
+            sample
+            for sample in cohort.samples
+            if not any(flag.unusable for flag in (*sample.read_flags, *flags[sample.id]))
+        ]
+
+    def landmarks(samples: list[Sample]) -> dict[str, Landmarks]:
+        found = ((sample.id, measures[sample.id].landmarks) for sample in samples)
+        return {one: marks for one, marks in found if len(marks.log_mz) >= among.MIN_LANDMARKS}
+
+    record(among.truncated({one.id: extent for one in sound() if (extent := measures[one.id].extent)}))
+    record(among.misaligned(landmarks(sound())))
+    # A replicate whose fault is known would only cast doubt on its good partners.
+    faultless = [sample for sample in sound() if not flags[sample.id]]
+    record(among.disagreeing(landmarks(faultless), faultless))
+    record(among.duplicates(sound()))
     return cohort.with_samples(
-        replace(sample, quality_flags=measures[sample.id].flags) for sample in cohort.samples
+        replace(sample, quality_flags=tuple(flags[sample.id])) for sample in cohort.samples
     )

@@ -1,5 +1,6 @@
 """The checks that need one spectrum alone."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,47 +10,85 @@ from msdesk.data import Flag, Spectrum
 from msdesk.quality.landmarks import MIN_POINTS, NO_LANDMARKS, Landmarks, landmarks_of_list, survey
 
 NOISE_RATIO = 7.0
-SATURATED_POINTS = 5
+WEAK_RATIO = 10.0
+SATURATED_POINTS = 3
+MATRIX_MZ = 2000.0
+DEAD_SHARE = 0.02  # of the points: a shorter run of one value at an end is padding
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """All that `judge` needs of one spectrum's points, in under a kilobyte."""
+    """All that `judge` needs of one spectrum's points, in about a kilobyte.
+
+    `extent` is the m/z range over which a profile was recorded.
+    """
 
     flags: tuple[Flag, ...] = ()
     landmarks: Landmarks = NO_LANDMARKS
+    extent: tuple[float, float] | None = None
 
 
 def check_spectrum(spectrum: Spectrum) -> tuple[Flag, ...]:
-    """Flags for a flat, noise-only or saturated raw spectrum."""
+    """Flags for a raw spectrum that is flat, noise-only, weak or saturated."""
     return measure_spectrum(spectrum).flags
 
 
 def measure_spectrum(spectrum: Spectrum) -> Measure:
-    mz, intensity = spectrum.mz, spectrum.intensity
+    intensity = spectrum.intensity
     low, high = intensity.min(), intensity.max()
+    # A list of masses alone has equal heights, and a table row may hold any values.
     if low == high and (high == 0 or spectrum.kind == "profile"):
         return Measure((Flag("flat", f"The spectrum is flat: every value is {high:g}.", unusable=True),))
-    if spectrum.kind == "peaks":
-        return Measure(landmarks=landmarks_of_list(mz, intensity))
-    if spectrum.kind == "features" or len(mz) < MIN_POINTS:
+    if spectrum.kind == "features":
         return Measure()
+    if spectrum.kind == "peaks":
+        return Measure(landmarks=landmarks_of_list(spectrum.mz, intensity))
+    recorded = _recorded(intensity)
+    mz, intensity = spectrum.mz[recorded], intensity[recorded]
+    extent = (float(mz[0]), float(mz[-1]))
+    if len(mz) < MIN_POINTS:
+        return Measure(extent=extent)
     ratio, landmarks = survey(mz, intensity)
-    if ratio < NOISE_RATIO:
-        message = (
-            f"The spectrum holds only noise: its clearest peak is {np.floor(ratio * 10) / 10} times "
-            f"the noise, and {NOISE_RATIO:g} is the least that counts as signal."
-        )
-        return Measure((Flag("noise-only", message, unusable=True),))
-    return Measure(_saturation(mz, intensity, high), landmarks)
+    return Measure(
+        _weakness(ratio) + (_saturation(mz, intensity) if ratio >= NOISE_RATIO else ()), landmarks, extent
+    )
 
 
-def _saturation(mz: Floats, intensity: Floats, high: float) -> tuple[Flag, ...]:
-    at_ceiling = np.flatnonzero(intensity == high)
-    if len(at_ceiling) < SATURATED_POINTS:
+def _recorded(intensity: Floats) -> slice:
+    """The points between dead ends: long runs of a value that the rest of the profile hardly ever takes.
+
+    Zeros that also lie between the peaks come from a threshold, and are no sign of damage.
+    """
+
+    def dead_run(values: Floats) -> int:
+        same = values == values[0]
+        run = int(same.argmin())
+        is_dead = run > max(DEAD_SHARE * len(values), 2) and same[run:].mean() < DEAD_SHARE
+        return run if is_dead else 0
+
+    first, stop = dead_run(intensity), len(intensity) - dead_run(intensity[::-1])
+    return slice(first, stop) if first < stop and np.ptp(intensity[first:stop]) else slice(None)
+
+
+def _weakness(ratio: float) -> tuple[Flag, ...]:
+    if ratio >= WEAK_RATIO:
+        return ()
+    clearest = f"its clearest peak is {math.floor(ratio * 10) / 10} times the noise"
+    if ratio >= NOISE_RATIO:
+        return (Flag("weak", f"The signal is weak: {clearest}."),)
+    message = f"The spectrum cannot be told from noise: {clearest}, and at least {NOISE_RATIO:g} is needed."
+    return (Flag("noise-only", message, unusable=True),)
+
+
+def _saturation(mz: Floats, intensity: Floats) -> tuple[Flag, ...]:
+    ceiling = intensity.max()
+    clipped = np.flatnonzero(intensity == ceiling)
+    # Matrix ions saturate the low end of any protein spectrum that is recorded from zero.
+    clipped = clipped[mz[clipped] > min(MATRIX_MZ, mz[-1] / 10)]
+    if np.count_nonzero(np.diff(clipped) == 1) < SATURATED_POINTS - 1:
         return ()
     message = (
-        f"The detector was saturated: {len(at_ceiling):,} points are cut off at {high:g}, "
-        f"the first at m/z {mz[at_ceiling[0]]:.0f}."
+        f"The detector was saturated: {len(clipped):,} points are cut off at {ceiling:,.10g}, "
+        f"the first at m/z {mz[clipped[0]]:,.0f}."
     )
     return (Flag("saturated", message),)
