@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from msdesk.arrays import Floats
 from msdesk.data import Flag
 from msdesk.errors import ReadError
 from msdesk.readers import limits
@@ -22,13 +25,17 @@ def inflate(packed: bytes, bytes_per_point: int) -> bytes:
     return raw
 
 
-def decode_record(record: Any, bytes_per_point: int) -> Any:
-    """Decode a pyteomics array record, which by itself would expand without bound."""
-    if not record.data:
-        return []
-    if "zlib" in (record.compression or ""):
-        inflate(base64.b64decode(record.data), bytes_per_point)
-    return record.decode()
+def decode_arrays(scan: dict[str, Any], bytes_per_point: int) -> tuple[Floats, Floats]:
+    """The m/z and intensity of a pyteomics scan, whose own decoding would expand without bound."""
+
+    def decode(record: Any) -> Floats:
+        if not hasattr(record, "decode") or not record.data:
+            return np.empty(0)
+        if "zlib" in (record.compression or ""):
+            inflate(base64.b64decode(record.data), bytes_per_point)
+        return record.decode()
+
+    return decode(scan.get("m/z array")), decode(scan.get("intensity array"))
 
 
 def survey_scans(scans: Iterable[Measurement | None]) -> Iterator[Measurement]:

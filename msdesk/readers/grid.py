@@ -6,7 +6,8 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -22,7 +23,7 @@ from msdesk.readers.numbers import is_number
 PREVIEW_ROWS = 200
 SPACES = " "
 # Offered every code page, the library takes short Western European files for Baltic or Arabic ones.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -65,7 +66,7 @@ def read_grids(path: Path) -> list[Grid]:
     """One grid for a text file, one per filled worksheet for a workbook, none for anything else."""
     limits.check_bytes(path.stat().st_size, limits.IN_MEMORY_BYTES)
     if is_workbook(path):
-        return _worksheets(path)
+        return [_unsplit(grid) for grid in _worksheets(path) if grid.preview]
     decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
     text = str(decoded or "").lstrip("\ufeff").rstrip("\x00\x1a")
     return [text_grid(text)] if text.strip() and "\x00" not in text else []
@@ -86,8 +87,9 @@ def is_workbook(path: Path) -> bool:
         start = file.read(4)
     if start != b"PK\x03\x04":
         return start == _OLD_WORKBOOK
-    with zipfile.ZipFile(path) as archive:
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(path) as archive:
         return not _WORKBOOK_MEMBERS.isdisjoint(archive.namelist())
+    return False
 
 
 def as_typed(cell: str) -> str:
@@ -136,20 +138,21 @@ def _delimiter(text: str) -> str:
 def _worksheets(path: Path) -> list[Grid]:
     import python_calamine
 
-    if zipfile.is_zipfile(path):
-        _check_expansion(path)
     try:
+        if zipfile.is_zipfile(path):
+            _check_expansion(path)
         # From memory, because given a path the library would go by its extension.
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
         sheets = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
         }
-    except python_calamine.CalamineError as error:
+    except (ReadError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in the library's Rust code is no `Exception`.
         raise ReadError(
             f"Not a workbook that can be opened ({error}). Save it as .xlsx or CSV, without a password."
         ) from error
-    grids = [Grid(partial(_worksheet_rows, values), worksheet=name) for name, values in sheets.items()]
-    return [_unsplit(grid) for grid in grids if grid.preview]
+    return [Grid(partial(_worksheet_rows, values), worksheet=name) for name, values in sheets.items()]
 
 
 def _unsplit(grid: Grid) -> Grid:
@@ -172,7 +175,7 @@ def _check_expansion(path: Path) -> None:
                 limits.check_cells(max(rows, default=0) * max(columns, default=0))
 
 
-def _worksheet_rows(values: list[list[object]]) -> Iterator[Row]:
+def _worksheet_rows(values: Sequence[Sequence[object]]) -> Iterator[Row]:
     for number, row in enumerate(values, start=1):
         cells = [_shown(value) for value in row]
         if any(cells):

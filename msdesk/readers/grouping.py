@@ -100,7 +100,7 @@ def subject_notices(samples: Sequence[Sample]) -> list[Notice]:
     if mixed := [subject for subject, labels in classes.items() if len(labels) > 1]:
         message = f"Subjects in more than one class stay whole on one side of each split: {some(mixed)}."
         notices.append(Notice("subject-in-two-classes", message))
-    if alike := _possible_replicates(labelled):
+    if alike := _possible_replicates(labelled or samples):
         message = (
             f"Some spectra look like replicates but count as separate subjects: {some(alike)}. If they come "
             "from one subject, the accuracy will be too high. Name the subjects in a sample sheet."

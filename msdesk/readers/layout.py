@@ -46,7 +46,9 @@ def shared_origin(sample: Sample) -> str:
         return "/".join(parts[: level + 1])
     if len(parts) > 1 and _MODE.fullmatch(parts[-1]) and parts[-2].isdigit():
         # The spot's folder was renamed or is missing, so ask the file which spot it was.
-        return "/".join([*parts[:-2], spot] if spot else parts[:-2] if len(parts) > 3 else [])
+        if spot:
+            return "/".join([*parts[:-2], f"{spot} {sample.meta.get('date', '')}".strip()])
+        return "/".join(parts[:-2]) if len(parts) > 3 else ""
     if sample.kind != "features" and (file := file_of(path)) != path:
         within = sample.meta.get("name") or spot
         return f"{file}/{within}" if within else file

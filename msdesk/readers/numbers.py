@@ -13,11 +13,12 @@ _GAPS = " '’\u00a0\u202f\u2009"
 _PLAIN = str.maketrans({"−": "-"} | dict.fromkeys(_GAPS))
 _SPELLINGS = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_GAPS}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        rf"[-+−]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_GAPS}]\d{{3}})+)(?:[{mark}]\d{decimals})?|[{mark}]\d+)"
         r"(?:[eE][-+]?\d+)?",
         re.ASCII,
     )
-    for mark, group in (".,", ",.")
+    # "12." is a number, but the comma in "12," is a separator.
+    for mark, group, decimals in (".,*", ",.+")
 }
 
 

@@ -30,7 +30,7 @@ def tidy_points(mz: Floats, intensity: Floats) -> tuple[Floats, Floats, tuple[Fl
     if (mz[1:] <= mz[:-1]).any():
         stored = len(mz)
         mz, slot, repeats = np.unique(mz, return_inverse=True, return_counts=True)
-        intensity = np.bincount(slot, intensity / repeats[slot])
+        intensity = np.bincount(slot, intensity / repeats[slot]).astype(np.float64)
         if merged := stored - len(mz):
             flags.append(Flag("repeated-mz", f"Points that repeat an m/z were averaged: {merged:,}."))
     return mz, intensity, tuple(flags)

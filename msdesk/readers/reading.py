@@ -13,12 +13,14 @@ from msdesk.readers import archives, limits
 from msdesk.readers.document import Document, Format, Measurement
 from msdesk.readers.formats import FORMATS
 from msdesk.readers.formats.refused import unknown_reason
+from msdesk.readers.formats.text import find_layout
 from msdesk.readers.grid import read_grids
 from msdesk.readers.points import kind_by_spacing, tidy_points
-from msdesk.readers.sheet import is_sheet_file
+from msdesk.readers.sheet import is_output, is_sheet
 from msdesk.readers.sources import Source, find_sources, sources_in
 from msdesk.spool import Spool
 
+_LARGEST_SHEET_OFFERED = 8 * limits.MB
 _TABLE_AMONG_SPECTRA = (
     "A table (such as a peak table or a sample sheet) lying among spectra. "
     "To study it as a feature table, open it on its own."
@@ -44,26 +46,48 @@ def read_cohort(
     """Every spectrum at or below `paths`, parked on disk. Only tables bring classes and subjects along."""
     progress = progress or Progress()
     progress.update("Finding files")
-    cohort, clashed = _gather(find_sources(paths), progress, kind)
-    if clashed:
+    try:
+        return _gather(find_sources(paths), progress, kind)
+    except _SharedId:
         # Names inside archives and tables are known only once they have been read.
-        cohort, _ = _gather(find_sources(paths, prefixed=True), progress, kind)
-    return cohort
+        return _gather(find_sources(paths, prefixed=True), progress, kind)
 
 
 def find_sheets(paths: Sequence[Path]) -> list[Path]:
     """The sample sheets at or below `paths`, outside archives."""
     sources = (entry for entry in find_sources(paths) if isinstance(entry, Source) and not entry.bruker)
-    return [source.files[0] for source in sources if is_sheet_file(source.files[0])]
+    return [source.files[0] for source in sources if _holds_sheet(source.files[0])]
 
 
-def _gather(
-    entries: Sequence[Source | Skipped], progress: Progress, kind: Kind | None
-) -> tuple[Cohort, bool]:
-    """The cohort, or True as soon as two of the folders given turn out to share an id."""
-    spool, samples, skipped = Spool(), [], []
-    folders: dict[str, str] = {}
-    stray_tables: dict[str, set[str]] = {}
+def _holds_sheet(path: Path) -> bool:
+    try:
+        grids = read_grids(path) if path.stat().st_size <= _LARGEST_SHEET_OFFERED else []
+        others = (grid for grid in grids if not (find_layout(grid) or is_output(grid)))
+        return any(is_sheet(grid, most_numeric_columns=20) for grid in others)
+    except (OSError, ReadError):
+        return False
+
+
+class _SharedId(Exception):
+    """Two of the folders or archives given hold the same name."""
+
+
+def _gather(entries: Sequence[Source | Skipped], progress: Progress, kind: Kind | None) -> Cohort:
+    spool = Spool()
+    samples: dict[str, Sample] = {}
+    skipped: list[Skipped] = []
+    found_rows: list[tuple[Source, Reading]] = []
+
+    def add(source: Source, reading: Reading) -> None:
+        sample = reading.sample
+        if twin := samples.get(sample.id):
+            if not source.prefixed and twin.meta.get("folder") != sample.meta.get("folder"):
+                raise _SharedId
+            names = (f"{twin.id}#{number}" for number in count(2))
+            sample = replace(sample, id=next(name for name in names if name not in samples))
+        spool.add(replace(reading.spectrum, id=sample.id))
+        samples[sample.id] = sample
+
     for entry in progress.track(entries, "Reading", len(entries)):
         if isinstance(entry, Skipped):
             skipped.append(entry)
@@ -71,30 +95,19 @@ def _gather(
         for item in read_source(entry, progress, kind=kind):
             if isinstance(item, Skipped):
                 skipped.append(item)
-                continue
-            sample, origin = item.sample, item.sample.meta.get("folder", "")
-            if folders.setdefault(sample.id, origin) != origin and not entry.prefixed:
-                return Cohort(), True
-            if sample.id in spool:
-                sample = replace(sample, id=_unused(sample.id, spool))
-            spool.add(replace(item.spectrum, id=sample.id))
-            samples.append(sample)
-            if sample.kind == "features" and not (entry.given and sample.meta["table"] == entry.id):
-                stray_tables.setdefault(sample.meta["table"], set()).add(sample.id)
-    if stray_tables and any(sample.kind != "features" for sample in samples):
-        rows = set().union(*stray_tables.values())
-        paths = {entry.id for entry in entries} & stray_tables.keys()
-        if paths:
-            # Read again without them: a peak table's rows bear the very ids of the spectra beside it.
-            rest = [Skipped(e.id, _TABLE_AMONG_SPECTRA) if e.id in paths else e for e in entries]
-            return _gather(rest, progress, kind)
-        samples = [sample for sample in samples if sample.id not in rows]
-        skipped += [Skipped(table, _TABLE_AMONG_SPECTRA) for table in stray_tables]
-    return Cohort(tuple(samples), spool, tuple(skipped)), False
-
-
-def _unused(taken: str, spool: Spool) -> str:
-    return next(name for number in count(2) if (name := f"{taken}#{number}") not in spool)
+            elif item.sample.kind == "features" and not (
+                entry.given and item.sample.meta["table"] == entry.id
+            ):
+                found_rows.append((entry, item))
+            else:
+                add(entry, item)
+    if samples:
+        tables = dict.fromkeys(row.sample.meta["table"] for _, row in found_rows)
+        skipped += [Skipped(table, _TABLE_AMONG_SPECTRA) for table in tables]
+    else:
+        for source, row in found_rows:
+            add(source, row)
+    return Cohort(tuple(samples.values()), spool, tuple(skipped))
 
 
 @dataclass(frozen=True)
@@ -171,8 +184,8 @@ class _Reader:
             spectrum, flags = Spectrum(name, mz, intensity, kind), flags + changes
         if source.folder:
             meta |= {"folder": source.folder, "path": name if source.prefixed else f"{source.folder}/{name}"}
-        known = {"label": stored.label, "subject": stored.subject, "batch": stored.batch}
-        return Reading(replace(Sample.of(spectrum), meta=meta, read_flags=flags, **known), spectrum)
+        sample = replace(Sample.of(spectrum), label=stored.label, subject=stored.subject, batch=stored.batch)
+        return Reading(replace(sample, meta=meta, read_flags=flags), spectrum)
 
 
 def _contents(document: Document) -> Iterator[Measurement | str]:

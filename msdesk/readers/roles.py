@@ -57,6 +57,10 @@ def has_role(header: str) -> bool:
     return header_key(header) in _KNOWN
 
 
+def names_sample(header: str) -> bool:
+    return header_key(header) in FILE + NAME + SUBJECT
+
+
 def names_mass(header: str) -> bool:
     return _MASS.fullmatch(header_key(header)) is not None
 

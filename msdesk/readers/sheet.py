@@ -1,13 +1,12 @@
 """Sample sheets: which file belongs to which class, subject and batch."""
 
 import re
-import zipfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msdesk.errors import ReadError
-from msdesk.readers import limits, roles
+from msdesk.readers import roles
 from msdesk.readers.grid import Grid, Row, as_typed, read_grids
 from msdesk.readers.numbers import is_number
 from msdesk.readers.roles import Columns
@@ -15,7 +14,6 @@ from msdesk.readers.roles import Columns
 _FILE_NAME = re.compile(
     r".+\.(txt|csv|tsv|dat|asc|xy|mzml|mzxml|xml|msd|gz)|.*[/\\]1S(Lin|Ref)", re.IGNORECASE
 )
-_LARGEST_OFFERED = 8 * limits.MB
 _OUTPUT_HEADERS = (
     ["id", "status", "points"],
     ["id", "status", "predicted"],
@@ -61,7 +59,7 @@ def read_sheet(path: Path) -> Sheet:
     path = Path(path)
     try:
         sheets = [_sheet_of(grid.rows, path.name) for grid in read_grids(path)]
-    except (OSError, zipfile.BadZipFile, ReadError) as error:
+    except (OSError, ReadError) as error:
         detail = getattr(error, "strerror", None) or str(error)
         raise ReadError(f"The sample sheet {path} cannot be read: {detail.rstrip('.')}.") from error
     sheets = [sheet for sheet in sheets if sheet.rows]
@@ -75,7 +73,7 @@ def read_sheet(path: Path) -> Sheet:
 
 def is_output(grid: Grid) -> bool:
     """Whether this is one of the result files that msdesk writes."""
-    return any(grid.preview[0].cells[: len(header)] == header for header in _OUTPUT_HEADERS)
+    return any(row.cells[: len(header)] == header for row in grid.preview[:1] for header in _OUTPUT_HEADERS)
 
 
 def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
@@ -91,15 +89,6 @@ def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
     numeric = sum(any(map(is_number, sheet.values(header))) for header in others)
     lists_files = roles.header_key(sheet.columns.file) in roles.FILE
     return numeric <= (max(most_numeric_columns, 8) if lists_files else most_numeric_columns)
-
-
-def is_sheet_file(path: Path) -> bool:
-    """Whether to offer this file as the sample sheet."""
-    try:
-        grids = read_grids(path) if path.stat().st_size <= _LARGEST_OFFERED else []
-        return any(not is_output(grid) and is_sheet(grid, most_numeric_columns=20) for grid in grids)
-    except (OSError, zipfile.BadZipFile, ReadError):
-        return False
 
 
 def _sheet_of(rows: list[Row], name: str) -> Sheet:

@@ -112,7 +112,8 @@ def _find(path: Path, visited: set[str]) -> tuple[Path, list[Source | Skipped]]:
 
 def _walk(top: Path, listing: dict[str, Path], visited: set[str]) -> Iterator[Skipped]:
     """Fill `listing`, and yield what cannot be listed. Links come last, so that real names win."""
-    folders, links = [(str(top), os.path.realpath(top), "")], []
+    folders = [(str(top), os.path.realpath(top), "")]
+    links: list[tuple[str, str, str]] = []
     while folders or links:
         folder, real, prefix = (folders or links).pop()
         if real in visited:

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from msdesk.data import Kind
-from msdesk.readers.binary import decode_record, survey_scans
+from msdesk.readers.binary import decode_arrays, survey_scans
 from msdesk.readers.document import Document, Format, Measurement, iso_date
 from msdesk.readers.layout import bruker_names
 
@@ -37,9 +37,7 @@ def _measurement(scan: dict[str, Any], date: str) -> Measurement | None:
     other = "MSn spectrum" in scan or "wavelength array" in scan
     if int(scan.get("ms level") or (2 if other else 1)) != 1:
         return None
-    mz, intensity = (
-        decode_record(scan[name], 8) if name in scan else [] for name in ("m/z array", "intensity array")
-    )
+    mz, intensity = decode_arrays(scan, 8)
     kind: Kind | None = None
     if "centroid spectrum" in scan or "profile spectrum" in scan:
         kind = "peaks" if "centroid spectrum" in scan else "profile"

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from msdesk.data import Kind
-from msdesk.readers.binary import decode_record, survey_scans
+from msdesk.readers.binary import decode_arrays, survey_scans
 from msdesk.readers.document import Document, Format, Measurement
 from msdesk.readers.layout import bruker_names
 
@@ -32,10 +32,7 @@ def _read(document: Document) -> Iterator[Measurement]:
 def _measurement(scan: dict[str, Any], centroided: bool, meta: dict[str, str]) -> Measurement | None:
     if int(scan.get("msLevel") or 1) != 1:
         return None
-    mz, intensity = (
-        decode_record(scan[name], 16) if hasattr(scan.get(name), "decode") else []
-        for name in ("m/z array", "intensity array")
-    )
+    mz, intensity = decode_arrays(scan, 16)
     kind: Kind | None = "peaks" if scan.get("centroided", centroided) else None
     spot = scan.get("maldi", {}).get("spotID")
     return Measurement(mz, intensity, kind, meta | {"spot": str(spot)} if spot else meta)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msdesk.errors import ReadError
 from msdesk.readers.document import Document, Format, Measurement
+from msdesk.readers.formats.text import find_layout
 from msdesk.readers.numbers import is_number
 from msdesk.readers.sheet import is_output, is_sheet
 
@@ -61,9 +62,9 @@ def unknown_reason(document: Document) -> str:
 
 def _reason(document: Document) -> str:
     if document.grid:
-        if document.grid.preview and is_output(document.grid):
+        if is_output(document.grid):
             return "A result file written by msdesk, not a spectrum."
-        if is_sheet(document.grid):
+        if not find_layout(document.grid) and is_sheet(document.grid):
             return "A sample sheet, not a spectrum. Choose it as the sheet (--labels) to use its classes."
         return ""
     for start, reason in _BY_START.items():

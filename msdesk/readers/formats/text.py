@@ -30,16 +30,21 @@ _MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "inf", "-inf", "-"}
 
 @dataclass(frozen=True)
 class Layout:
-    """The first line of points, their two columns, and whether a header names the m/z column."""
+    """The first line of points, their two columns, and whether a header names the m/z column.
+
+    `sample` is a further column that names the sample, where there is one.
+    """
 
     line: int
     mz: int
     intensity: int
     named: bool = False
     kind: Kind | None = None
+    sample: int | None = None
 
 
 def find_layout(grid: Grid) -> Layout | None:
+    """Where the points are; None if `grid` is no spectrum."""
     rows = grid.preview
     first = _first_points(rows)
     if first is None:
@@ -50,23 +55,32 @@ def find_layout(grid: Grid) -> Layout | None:
     for header in headers:
         if layout := _named_layout(header, line, filled):
             return layout
-    if len(filled) == 3 and len(rows) > first + 3:
-        counter = [row.cell(filled[0]) for row in rows[first:]]
-        unnamed = not headers or not any(map(roles.has_role, headers[0]))
-        if unnamed and all(map(str.isdecimal, counter)) and is_numbering(np.array(counter, float)):
-            filled = filled[1:]
-    if len(filled) != 2 or not all(is_number(cells[column]) for column in filled):
+    return _unnamed_layout(rows[first:], filled, Row(0, headers[0] if headers else []))
+
+
+def _unnamed_layout(rows: list[Row], filled: list[int], above: Row) -> Layout | None:
+    """Two columns of numbers, perhaps after a row counter, unless the line above says otherwise."""
+    if any(row.filled > len(filled) for row in rows[1:3]):
         return None
-    if headers and len(list(filter(None, headers[0]))) > 1:
-        names = [headers[0][column] if column < len(headers[0]) else "" for column in filled]
-        if roles.header_key(names[0]) in _INTENSITY:
-            return Layout(line, filled[1], filled[0])
-        if all(map(roles.has_role, names)) or _OTHER_AXES.fullmatch(roles.header_key(names[0])):
+    if len(filled) == 3 and len(rows) > 3 and not any(map(roles.has_role, above.cells)):
+        counter = [row.cell(filled[0]) for row in rows]
+        if all(map(str.isdecimal, counter)) and is_numbering(np.array(counter, float)):
+            filled = filled[1:]
+    if len(filled) != 2:
+        return None
+    left, right = filled
+    if above.filled > 1:
+        if roles.header_key(above.cell(left)) in _INTENSITY:
+            return Layout(rows[0].number, right, left)
+        lists_samples = rows[0].cell(left).isdecimal() and any(map(roles.has_role, above.cells))
+        if lists_samples or _OTHER_AXES.fullmatch(roles.header_key(above.cell(left))):
             return None
-    return Layout(line, *filled)
+    return Layout(rows[0].number, left, right)
 
 
 def read_points(grid: Grid, layout: Layout) -> Measurement:
+    if layout.sample is not None:
+        _check_one_sample([row.cell(layout.sample) for row in grid.rows if row.number >= layout.line])
     flags: tuple[Flag, ...] = ()
     points = _plain_points(grid, layout)
     if points is None:
@@ -113,7 +127,8 @@ def _named_layout(header: list[str], line: int, filled: list[int]) -> Layout | N
     best = next((name for name in _INTENSITY if name in keys), None)
     if best is None or keys.count(best) > 1 or len(header) > 40:
         return None
-    return Layout(line, masses[0], keys.index(best), True, kind)
+    sample = next((column for column, cell in enumerate(header) if roles.names_sample(cell)), None)
+    return Layout(line, masses[0], keys.index(best), True, kind, sample)
 
 
 def _plain_points(grid: Grid, layout: Layout) -> Floats | None:
@@ -141,7 +156,8 @@ def _any_points(grid: Grid, layout: Layout) -> tuple[Floats, tuple[Flag, ...]]:
     limits.check_points(len(rows))
     pairs = [(row.cell(layout.mz), row.cell(layout.intensity)) for row in rows]
     points = parse_numbers(pairs, grid.delimiter)
-    end = max(np.flatnonzero(np.isfinite(points[:, 0])), default=-1) + 1
+    # What follows the last row that starts like a number is a footer.
+    end = max((i for i, (mz, _) in enumerate(pairs) if re.match(r"[-+.]?\d", mz)), default=-1) + 1
     for position in np.flatnonzero(~np.isfinite(points[:end]).all(axis=1)):
         for cell in pairs[position]:
             if not is_number(cell) and cell.lower() not in _MISSING:
@@ -158,6 +174,16 @@ def _any_points(grid: Grid, layout: Layout) -> tuple[Floats, tuple[Flag, ...]]:
         return points, ()
     note = f"Text below the last point, from row {rows[end].number} on, was left out."
     return points[:end], (Flag("trailing-text", note),)
+
+
+def _check_one_sample(names: list[str]) -> None:
+    """Names that never repeat are those of peaks."""
+    names = list(filter(None, names))
+    if 1 < len(set(names)) < len(names):
+        raise ReadError(
+            f"The points of {len(set(names)):,} samples are listed below each other. "
+            "Save one spectrum in each file, or a table with one row for each sample."
+        )
 
 
 def _check_order(mz: Floats, layout: Layout) -> None:
