@@ -9,12 +9,12 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
-from msdesk.solvers.lbfgs import add_scaled, first_loop, inner, second_loop
+from msdesk.solvers.lbfgs import add_scaled, backtrack, first_loop, inner, remember, second_loop
 from msdesk.solvers.span import gram_matrix
 
-_TOLERANCE = 1e-9
-_MEMORY = 12
-_COLUMNS_PER_FACTOR = 12
+_TOLERANCE = 1e-8
+_MEMORY = 8
+_COLUMNS_AHEAD = 8
 _MOST_ROUNDS = 200
 _PRODUCTS_PER_ROUND = 2 * 10**9
 
@@ -30,17 +30,15 @@ def logistic_path(x: Floats, y: Ints, costs: Floats, counts: Ints, progress: Pro
     current = np.zeros((len(design), outputs))
     curvature = costs / (10 * classes)
     steps = int(np.clip(_PRODUCTS_PER_ROUND // (4 * design.size * outputs), 5, 40))
-    done = rounds = 0
-    while done < len(counts):
-        stop = np.searchsorted(counts, counts[done] + _COLUMNS_PER_FACTOR)
-        sizes = counts[done:stop] + 1
-        whitening = _inverse_factor(design[: sizes[-1]], curvature, progress)
-        solved = _descend(design, labels, costs, whitening, sizes, steps, current, curvature, path[done:stop])
-        rounds = 0 if solved else rounds + 1
-        if rounds == _MOST_ROUNDS:
-            # Every step went downhill, so the last point is the best known.
-            path[done], solved, rounds = current, 1, 0
-        done += solved
+    whitening = np.empty((0, 0))
+    for step, size in enumerate((counts + 1).tolist()):
+        # Each step goes downhill, so if the rounds run out the last point is the best known.
+        for attempt in range(_MOST_ROUNDS):
+            if attempt or size > len(whitening):
+                whitening = _inverse_factor(design[: size + _COLUMNS_AHEAD], curvature, progress)
+            if _descend(design[:size], labels, costs, whitening, steps, current[:size], curvature):
+                break
+        path[step] = current
     return path
 
 
@@ -83,59 +81,38 @@ def _cross_entropy(logits: Floats, y: Ints, costs: Floats, slopes: Floats, curva
 
 @kernel
 def _descend(
-    design: Floats,
-    y: Ints,
-    costs: Floats,
-    whitening: Floats,
-    sizes: Ints,
-    steps: int,
-    current: Floats,
-    curvature: Floats,
-    path: Floats,
-) -> int:
-    """Solve on each number of leading design rows in turn. Gives how many converged within `steps`."""
-    rows, outputs = len(y), current.shape[1]
-    slopes = np.empty((rows, outputs))
-    for solved in range(len(sizes)):
-        size = sizes[solved]
-        x, weights = design[:size], current[:size].reshape(-1)
-        factor = whitening[:size, :size].copy()
-        moves, changes = np.empty((_MEMORY, len(weights))), np.empty((_MEMORY, len(weights)))
-        ring, previous = np.empty((2, _MEMORY)), np.zeros(len(weights))
-        logits = np.dot(x.T, current[:size])
-        value = _cross_entropy(logits, y, costs, slopes, curvature)
-        value += 0.5 * inner(weights[outputs:], weights[outputs:])
-        for step in range(steps + 1):
-            gradient = np.dot(x, slopes).reshape(-1)
-            add_scaled(gradient[outputs:], 1.0, weights[outputs:])
-            if step:
-                slot = (step - 1) % _MEMORY
-                for j in range(len(weights)):
-                    changes[slot, j] = gradient[j] - previous[j]
-                ring[0, slot] = 1 / max(inner(moves[slot], changes[slot]), 1e-300)
-            previous = gradient.copy()
-            first_loop(gradient, moves, changes, ring, step)
-            shaped = np.dot(factor.T, np.dot(factor, gradient.reshape(size, outputs)))
-            direction = shaped.reshape(-1)
-            second_loop(direction, moves, changes, ring, step)
-            gain = inner(direction, previous)
-            if gain <= _TOLERANCE * value:
-                add_scaled(weights, -1.0, direction)
+    x: Floats, y: Ints, costs: Floats, whitening: Floats, steps: int, current: Floats, curvature: Floats
+) -> bool:
+    """Improve `current` (1 + columns, outputs) for the design `x`. True if it converged within `steps`."""
+    outputs = current.shape[1]
+    weights, factor = current.reshape(-1), whitening[: len(x), : len(x)].copy()
+    penalised = weights[outputs:]
+    moves, changes = np.empty((_MEMORY, len(weights))), np.empty((_MEMORY, len(weights)))
+    ring, stored = np.empty((2, _MEMORY)), np.int64(0)
+    logits = np.dot(x.T, current)
+    slopes = np.empty_like(logits)
+    value = _cross_entropy(logits, y, costs, slopes, curvature) + 0.5 * inner(penalised, penalised)
+    gradient = np.dot(x, slopes).reshape(-1)
+    add_scaled(gradient[outputs:], 1.0, penalised)
+    for _ in range(steps):
+        direction = gradient.copy()
+        first_loop(direction, moves, changes, ring, stored)
+        direction = np.dot(factor.T, np.dot(factor, direction.reshape(current.shape))).reshape(-1)
+        second_loop(direction, moves, changes, ring, stored)
+        gain = inner(direction, gradient)
+        if not gain > _TOLERANCE * value:
+            return True
+        shift = np.dot(x.T, direction.reshape(current.shape)).reshape(-1)
+        length, taken, before = 1.0, 0.0, value
+        for _ in range(30):
+            add_scaled(logits.reshape(-1), taken - length, shift)
+            add_scaled(weights, taken - length, direction)
+            value = _cross_entropy(logits, y, costs, slopes, curvature) + 0.5 * inner(penalised, penalised)
+            taken, length = length, backtrack(length, gain, value - before)
+            if length == taken:
                 break
-            if step == steps:
-                return solved
-            shift = np.dot(x.T, shaped).reshape(-1)
-            length, taken, start = 1.0, 0.0, value
-            for _ in range(40):
-                add_scaled(logits.reshape(-1), taken - length, shift)
-                add_scaled(weights, taken - length, direction)
-                taken = length
-                value = _cross_entropy(logits, y, costs, slopes, curvature)
-                value += 0.5 * inner(weights[outputs:], weights[outputs:])
-                if value <= start - 1e-4 * length * gain:
-                    break
-                length *= max(0.1, 0.5 * gain * length / (value - start + gain * length))
-            for j in range(len(weights)):
-                moves[step % _MEMORY, j] = -taken * direction[j]
-        add_scaled(path[solved, :size].reshape(-1), 1.0, weights)
-    return len(sizes)
+        following = np.dot(x, slopes).reshape(-1)
+        add_scaled(following[outputs:], 1.0, penalised)
+        stored = remember(-taken, direction, gradient, following, moves, changes, ring, stored)
+        gradient = following
+    return False

@@ -15,6 +15,15 @@ def squared_distances(queries: Floats, rows: Floats) -> Floats:
     return np.maximum(distances, 0, out=distances)
 
 
+def nearest_rows(distances: Floats, pool: int) -> tuple[Ints, Floats]:
+    """The `pool` least of each row of `distances`, in order: their places and their values."""
+    queries, rows = distances.shape
+    found, least = nearest(
+        distances, np.empty((queries, 0)), np.empty((0, rows)), np.zeros(1, np.int64), pool
+    )
+    return found[0], least[0]
+
+
 @kernel
 def nearest(
     distances: Floats, queries: Floats, columns: Floats, ends: Ints, pool: int

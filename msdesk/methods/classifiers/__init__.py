@@ -1,11 +1,15 @@
 """Classifiers, one to a file."""
 
 from msdesk.methods.classifiers.base import Classifier
+from msdesk.methods.classifiers.forest import Forest
 from msdesk.methods.classifiers.knn import Knn
 from msdesk.methods.classifiers.lda import Lda
+from msdesk.methods.classifiers.lmnn import Lmnn
+from msdesk.methods.classifiers.lmnn_energy import LmnnEnergy
 from msdesk.methods.classifiers.logistic import Logistic
 from msdesk.methods.classifiers.nbc import Nbc
 from msdesk.methods.classifiers.nmsc import Nmsc
+from msdesk.methods.classifiers.pls_da import PlsDa
 from msdesk.methods.classifiers.svm import LinearSvm, PolynomialSvm, RbfSvm
 from msdesk.methods.classifiers.udc import Udc
 from msdesk.params import parse_method
@@ -18,8 +22,12 @@ CLASSIFIERS: tuple[type[Classifier], ...] = (
     LinearSvm,
     PolynomialSvm,
     RbfSvm,
+    Lmnn,
+    LmnnEnergy,
     Logistic,
     Lda,
+    PlsDa,
+    Forest,
 )
 
 

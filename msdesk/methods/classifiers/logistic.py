@@ -35,7 +35,7 @@ class Logistic(LinearClassifier):
     balanced: bool = balanced_setting()
 
     def variants(self) -> tuple[Self, ...]:
-        return tuple(replace(self, C=cost) for cost in _AUTO_COSTS) if self.C is None else (self,)
+        return (self, *(replace(self, C=cost) for cost in _AUTO_COSTS[1:] if self.C is None))
 
     def solve(self, x: Floats, y: Ints, counts: Ints, context: Context) -> tuple[Floats, Floats]:
         costs = (self.C or _AUTO_COSTS[0]) * class_weights(y, self.balanced)[y]

@@ -1,0 +1,107 @@
+"""Large margin nearest neighbour metrics (Weinberger, Blitzer and Saul 2006).
+
+With d(a, b) = ‖(a − b) L‖², minimise tr(LᵀPL) + cost · Σ [1 + dᵢⱼ − dᵢₗ]₊ over each row i, its target
+neighbours j and the rows l of other classes. The pull matrix P is Σ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ plus a ridge.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from msdesk.arrays import Floats, Ints
+from msdesk.progress import Progress
+from msdesk.solvers.lmnn_descent import descend
+from msdesk.solvers.neighbours import nearest_rows, squared_distances
+
+_LEAST_RIDGE = 1e-6
+_STAGES = ((1.0, 3e-2), (0.1, 5e-3), (0.008, 5e-4))
+"""The width over which the hinge is rounded, and the relative gain per round at which a stage ends.
+
+Rounding raises the exact objective by at most half the width, as a share of it.
+"""
+_NUDGE = 0.03
+_COLLAPSED = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`x` is (rows, columns), with no more columns than rows. `ridge` is in mean eigenvalues of P."""
+
+    x: Floats
+    y: Ints
+    targets: Ints
+    cost: float
+    ridge: float
+
+    @cached_property
+    def pull_factor(self) -> Floats:
+        """The lower Cholesky factor of P."""
+        columns = self.x.shape[1]
+        pull = np.zeros((columns, columns))
+        for target in self.targets.T:
+            differences = self.x - self.x[target]
+            pull += differences.T @ differences
+        pull.flat[:: columns + 1] += max(self.ridge, _LEAST_RIDGE) * (pull.trace() / columns or 1)
+        return np.linalg.cholesky(pull)
+
+    @cached_property
+    def whitened(self) -> Floats:
+        """The centred rows in coordinates where P is the identity."""
+        centred = (self.x - self.x.mean(axis=0)).T
+        solved = solve_triangular(self.pull_factor, centred, lower=True, check_finite=False)
+        return np.ascontiguousarray(solved.T)
+
+    def unwhiten(self, projection: Floats) -> Floats:
+        return solve_triangular(self.pull_factor, projection, trans="T", lower=True, check_finite=False)
+
+    def violations(self, points: Floats) -> Floats:
+        """1 + dᵢⱼ − dᵢₗ as (i, target, l); −∞ where that is no triplet."""
+        distances = squared_distances(points, points)
+        distances[self.y[:, None] == self.y] = np.inf
+        return margins(points, self.targets)[:, :, None] - distances[:, None]
+
+    def objective(self, projection: Floats) -> float:
+        """The exact objective of L = `projection` (columns, rank)."""
+        push = np.maximum(self.violations(self.x @ projection), 0).sum()
+        return float(np.square(self.pull_factor.T @ projection).sum() + self.cost * push)
+
+
+def target_neighbours(x: Floats, y: Ints, k: int) -> Ints:
+    """Each row's k nearest of its own class, (rows, k). Where there are too few, the row itself pads."""
+    distances = squared_distances(x, x)
+    np.fill_diagonal(distances, np.inf)
+    distances[y[:, None] != y] = np.inf
+    found, found_distances = nearest_rows(distances, min(k, len(x)))
+    return np.where(np.isfinite(found_distances), found, np.arange(len(x))[:, None])
+
+
+def margins(points: Floats, targets: Ints) -> Floats:
+    """1 + dᵢⱼ for each target, and −∞ for padding."""
+    distances = np.square(points[:, None] - points[targets]).sum(axis=2)
+    return np.where(targets == np.arange(len(points))[:, None], -np.inf, 1 + distances)
+
+
+def solve(problem: Problem, progress: Progress, start: Floats | None = None) -> Floats:
+    """L (columns, rank), from a `start` that may lack the last columns.
+
+    The optimum has few dimensions, about one per class, so L is kept thin with room to spare.
+    """
+    z, classes = problem.whitened, int(problem.y.max()) + 1
+    if classes == len(z):
+        # No row has a neighbour to learn from.
+        return np.eye(z.shape[1])
+    rank = min(z.shape[1], 8 * ((classes + 19) // 8))
+    noise = np.random.default_rng(0).standard_normal((z.shape[1], rank))
+    if start is None or (problem.x[:, : len(start)] @ start).var(axis=0).sum() < _COLLAPSED:
+        stages, projection = _STAGES[:], z.T @ (z @ noise)
+        projection *= np.sqrt(2 * len(z) / (np.square(z @ projection).sum() or 1))
+    else:
+        stages, projection = _STAGES[-1:], np.zeros_like(noise)
+        projection[:, : start.shape[1]] = problem.pull_factor[: len(start)].T @ start
+        # A dimension that is exactly zero has no gradient, and would stay so.
+        projection += noise * (_NUDGE * np.sqrt(np.square(projection).mean()))
+    for stage in stages:
+        projection = descend(z, problem.y, problem.targets, problem.cost, projection, *stage, progress)
+    return problem.unwhiten(projection)
