@@ -1,5 +1,32 @@
-"""msdesk: from raw MALDI/SELDI-TOF spectra to a classifier you can trust."""
+"""msdesk: from raw MALDI/SELDI-TOF spectra to a classifier you can trust.
 
+The functions load on first use, so that the window can open before the numerical libraries do.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from msdesk.errors import MsdeskError
 from msdesk.version import __version__
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from msdesk.api import load_model, predict, read, run_study, save_model, save_study, train
+
+__all__ = [
+    "MsdeskError",
+    "__version__",
+    "load_model",
+    "predict",
+    "read",
+    "run_study",
+    "save_model",
+    "save_study",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'msdesk' has no attribute {name!r}")
+    from msdesk import api
+
+    return getattr(api, name)

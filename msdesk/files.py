@@ -1,6 +1,7 @@
 """Where msdesk keeps its own files, and how it replaces a user's."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,10 +34,26 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         scratch.replace(path)
     except OSError as error:
-        raise StorageError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Close it if another program has it open, or choose another place."
-        ) from error
+        raise _cannot_write(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def require_writable(path: Path) -> None:
+    """Raise now, and leave nothing behind, if long work could not be saved as `path`."""
+    try:
+        tempfile.TemporaryFile(
+            dir=next(folder for folder in path.absolute().parents if folder.exists())
+        ).close()
+        if path.exists():
+            path.open("rb+").close()
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _cannot_write(path: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"Cannot write {path}: {error.strerror or error}. "
+        "Close it if another program has it open, or choose another place."
+    )

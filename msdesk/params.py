@@ -196,15 +196,20 @@ class Settings(Stored):
 
     def changed(self, values: Mapping[str, Any]) -> Self:
         """A copy with `values`, whose names may be in any letter case and use `-` for `_`."""
-        names = {parameter.name.lower(): parameter.name for parameter in self.parameters()}
-        changes = {}
+        return dataclasses.replace(self, **self.by_name(values))
+
+    @classmethod
+    def by_name(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """`values` under their declared names."""
+        names = {parameter.name.lower(): parameter.name for parameter in cls.parameters()}
+        renamed = {}
         for typed, value in values.items():
             name = names.get(typed.strip().lower().replace("-", "_"))
             if name is None:
                 known = ", ".join(names.values()) or "none"
                 raise SettingError(f"There is no setting {typed!r} here. The settings are: {known}.")
-            changes[name] = value
-        return dataclasses.replace(self, **changes)
+            renamed[name] = value
+        return renamed
 
     def values(self) -> dict[str, Any]:
         """Every parameter, fit for JSON."""

@@ -19,6 +19,10 @@ class Progress:
         self._report = report
         self._cancelled = threading.Event()
 
+    def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
+        # On a cluster's worker there is nobody to report to.
+        return Progress, ()
+
     @property
     def cancelled(self) -> bool:
         return self._cancelled.is_set()

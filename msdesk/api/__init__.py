@@ -1,0 +1,17 @@
+"""The Python API. The command line is a thin layer over it."""
+
+from msdesk.api.loading import read
+from msdesk.api.running import predict, run_study, save_study, study_and_train, train, warm_up
+from msdesk.storage.model_file import load_model, save_model
+
+__all__ = [
+    "load_model",
+    "predict",
+    "read",
+    "run_study",
+    "save_model",
+    "save_study",
+    "study_and_train",
+    "train",
+    "warm_up",
+]

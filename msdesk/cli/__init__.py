@@ -1,0 +1,39 @@
+"""The `msdesk` command. It loads the numerical libraries only once it knows that it needs them."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msdesk.cli.arguments import parse_arguments
+from msdesk.cli.launch import launch
+from msdesk.errors import Cancelled, MsdeskError
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 refused, 2 bad usage."""
+    multiprocessing.freeze_support()
+    arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+    try:
+        if not arguments.command:
+            return launch(arguments)
+        from msdesk.cli.commands import run_command
+
+        return run_command(arguments)
+    except MsdeskError as error:
+        print(f"msdesk: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("msdesk: Out of memory. Try --jobs 1, or fewer features.", file=sys.stderr)
+        return 1
+    except (Cancelled, KeyboardInterrupt):
+        print("msdesk: Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not try to flush to it on exit.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,167 @@
+"""The command line's grammar."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msdesk.errors import SettingError
+from msdesk.version import __version__
+
+
+def parse_arguments(words: Sequence[str]) -> Namespace:
+    """`command` is "" for the window."""
+    if words and words[0] in COMMANDS:
+        summary, define = COMMANDS[words[0]]
+        parser = ArgumentParser(f"msdesk {words[0]}", description=summary)
+        define(parser)
+        return parser.parse_intermixed_args(words[1:], Namespace(command=words[0]))
+    listing = "\n".join(f"  {name:<10}{summary}" for name, (summary, _) in COMMANDS.items())
+    parser = ArgumentParser(
+        "msdesk",
+        usage="msdesk [PROJECT | --example]\n       msdesk COMMAND ...",
+        description="From raw MALDI/SELDI-TOF spectra to a classifier. With no command, opens the window.",
+        epilog=f"commands (each has --help):\n{listing}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("project", nargs="?", type=Path, metavar="PROJECT", help="a .msdesk or .msmodel file")
+    start.add_argument(
+        "--example", action="store_true", help="open the simulated example; with no screen, report on it"
+    )
+    parser.add_argument("--version", action="version", version=f"msdesk {__version__}")
+    if words and words[0].isalpha() and not Path(words[0]).exists():
+        parser.error(f"there is no command {words[0]!r}. Choose from: {', '.join(COMMANDS)}")
+    return parser.parse_args(words, Namespace(command=""))
+
+
+def _example(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument(
+        "--subjects", type=int, default=60, metavar="N", help="in both classes together (default 60)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="S")
+
+
+def _data(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        nargs="+",
+        type=Path,
+        metavar="DATA",
+        help="files, folders or archives of spectra, a table, or a project",
+    )
+    parser.add_argument("--kind", choices=("profile", "peaks"), help="overrides what the files seem to hold")
+
+
+def _labelled_data(parser: ArgumentParser, out: str) -> None:
+    _data(parser)
+    parser.add_argument(
+        "--labels", type=Path, metavar="SHEET", help="columns file and class, optionally subject and batch"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar=out)
+
+
+def _preprocessed_data(parser: ArgumentParser, out: str) -> None:
+    _labelled_data(parser, out)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--preset", type=str.lower, choices=("auto", "paper"), help="preprocessing (default auto)"
+    )
+    source.add_argument(
+        "--recipe", type=Path, metavar="FILE.json", help="a saved recipe, or a study.json to repeat"
+    )
+    parser.add_argument("--jobs", type=_at_least_one, metavar="N", help="threads (default one per core)")
+
+
+def _peaks(parser: ArgumentParser) -> None:
+    _preprocessed_data(parser, "FILE.csv")
+    parser.add_argument("--spectra", type=Path, metavar="DIR", help="also write each processed spectrum here")
+
+
+def _study_options(parser: ArgumentParser, out: str) -> None:
+    from msdesk.methods.classifiers import CLASSIFIERS
+    from msdesk.methods.selectors import SELECTORS
+    from msdesk.study.protocols import PROTOCOLS
+    from msdesk.study.settings import Study
+
+    _preprocessed_data(parser, out)
+    parser.add_argument("--cluster", metavar="ADDRESS", help="run the repeats on this Dask scheduler")
+    group = parser.add_argument_group("what to compare", argument_default=SUPPRESS)
+    group.add_argument(
+        "--protocol", type=str.lower, choices=PROTOCOLS, help="a ready-made study that other options change"
+    )
+    for name, known, example in (
+        ("selector", SELECTORS, "ranksum+lle"),
+        ("classifier", CLASSIFIERS, "knn:k=5"),
+    ):
+        keys = ", ".join(method.key for method in known)
+        group.add_argument(
+            f"--{name}",
+            dest=f"{name}s",
+            action="append",
+            metavar="KEY",
+            help=f"repeatable, as in {example}: {keys}",
+        )
+    group.add_argument("--counts", metavar="5:100", help="feature counts, as a range or as 5,10,20")
+    group.add_argument(
+        "--class", dest="classes", action="append", metavar="NAME", help="repeatable; compare only these"
+    )
+    for parameter in Study.parameters():
+        default = parameter.format(parameter.default)
+        text = parameter.help + (f" Default {default}." if default else "")
+        metavar = "|".join(parameter.choices) or ("NAME" if parameter.kind is str else "N")
+        option = "--" + parameter.name.replace("_", "-")
+        group.add_argument(
+            option, metavar=metavar, type=_as_usage(parameter.accept), help=text.replace("%", "%%")
+        )
+
+
+def _study(parser: ArgumentParser) -> None:
+    _study_options(parser, "DIR")
+    only = "rank features and train no classifier"
+    parser.add_argument(
+        "--rank-only", dest="classifiers", action="store_const", const=[], default=SUPPRESS, help=only
+    )
+
+
+def _predict(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    _labelled_data(parser, "FILE.csv")
+    parser.add_argument("--pdf", type=Path, metavar="FILE.pdf", help="also write a report")
+
+
+def _watch(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the instrument writes")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="outside FOLDER")
+
+
+def _at_least_one(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def _as_usage(accept: Callable[[str], object]) -> Callable[[str], object]:
+    def convert(text: str) -> object:
+        try:
+            return accept(text)
+        except SettingError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
+    "example": ("Write the simulated cohort, with labels.csv and truth.csv.", _example),
+    "info": ("List every spectrum found, as CSV on standard output.", _data),
+    "peaks": ("Write the peak table, one row per spectrum.", _peaks),
+    "study": ("Compare methods on repeated splits; write CSV files and a PDF.", _study),
+    "train": (
+        "Validate a procedure as study does, and save it as a model.",
+        lambda p: _study_options(p, "FILE.msmodel"),
+    ),
+    "predict": ("Classify spectra with a saved model.", _predict),
+    "watch": ("Classify each new spectrum in a folder until stopped.", _watch),
+    "selftest": ("Check this installation.", lambda _: None),
+}

@@ -1,0 +1,159 @@
+"""What each command does."""
+
+import io
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from msdesk import api, export
+from msdesk.api.loading import choose_recipe
+from msdesk.cli.qt import require_qt
+from msdesk.cli.terminal import list_left_out, progress_bars, say, warn
+from msdesk.data import Cohort
+from msdesk.errors import SettingError
+from msdesk.extraction import prepare
+from msdesk.files import require_writable
+from msdesk.parallel import thread_pool
+from msdesk.progress import Progress
+from msdesk.simulate import write_example
+from msdesk.study import narrative
+from msdesk.study.design import require_spectra
+from msdesk.study.result import StudyResult
+
+
+def run_command(arguments: Namespace) -> int:
+    with progress_bars() as progress:
+        return _COMMANDS[arguments.command](arguments, progress) or 0
+
+
+def _example(arguments: Namespace, progress: Progress) -> None:
+    cohort = write_example(arguments.folder, arguments.subjects, arguments.seed, progress).cohort
+    say(f"Wrote {len(cohort.samples)} simulated spectra, labels.csv and truth.csv to {arguments.folder}")
+
+
+def _info(arguments: Namespace, progress: Progress) -> None:
+    cohort = api.read(arguments.data, kind=arguments.kind, progress=progress)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    export.write_rows(sys.stdout, chain([export.INFO_COLUMNS], export.info_rows(cohort)))
+
+
+def _peaks(arguments: Namespace, progress: Progress) -> None:
+    _check_output(arguments.out, arguments)
+    cohort = _read(arguments, progress)
+    recipe = choose_recipe(cohort, arguments.preset, arguments.recipe, progress).recipe
+    with thread_pool(arguments.jobs) as pool:
+        prepared = prepare(cohort.spectra, [one.id for one in cohort.included], recipe, progress, pool)
+        table = export.peak_table(cohort, prepared, recipe, progress)
+    export.write_csv(table, arguments.out)
+    if arguments.spectra:
+        export.write_spectra(prepared, recipe, arguments.spectra, progress)
+    list_left_out((one.id, one.note) for one in cohort.samples if one.excluded)
+    list_left_out((one.id, one.reason) for one in cohort.skipped)
+    warn(cohort.notices)
+    say(f"Wrote {len(table)} spectra with {table.shape[1] - 3} features to {arguments.out}")
+
+
+def _study(arguments: Namespace, progress: Progress) -> None:
+    require_writable(arguments.out / "summary.csv")
+    result = api.run_study(_read(arguments, progress), **_study_options(arguments), progress=progress)
+    api.save_study(result, arguments.out)
+    _summarise(result)
+    require_qt(window=False)
+    from msdesk.report import write_study_report
+
+    write_study_report(result, arguments.out / "report.pdf")
+    say(f"Wrote the tables and {arguments.out / 'report.pdf'}")
+
+
+def _train(arguments: Namespace, progress: Progress) -> None:
+    _check_output(arguments.out, arguments)
+    result, model = api.study_and_train(
+        _read(arguments, progress), **_study_options(arguments), progress=progress
+    )
+    api.save_model(model, arguments.out)
+    list_left_out((name, reason) for name, _, _, reason in result.plan.design.left_out)
+    warn(dict.fromkeys([*model.notices, *result.notices]))
+    print(narrative.cohort_sentence(result.plan), model.headline.sentence, model.headline.verdict, sep="\n")
+    say(f"Wrote model {model.identity} to {arguments.out}: {model.description}")
+
+
+def _predict(arguments: Namespace, progress: Progress) -> None:
+    _check_output(arguments.out, arguments)
+    predictions = api.predict(
+        arguments.model, arguments.data, arguments.labels, kind=arguments.kind, progress=progress
+    )
+    written = export.write_predictions(predictions, arguments.out)
+    list_left_out((call.id, call.reason) for call in predictions.calls if call.status == "unreadable")
+    warn(predictions.notices)
+    print(predictions.summary)
+    if arguments.pdf:
+        require_qt(window=False)
+        from msdesk.report import write_predictions_report
+
+        write_predictions_report(predictions, arguments.pdf)
+        written.append(arguments.pdf)
+    say(f"Wrote {', '.join(map(str, written))}")
+
+
+def _watch(arguments: Namespace, progress: Progress) -> int:
+    from msdesk.cli.watching import watch_until_stopped
+
+    _check_output(arguments.out, arguments)
+    return watch_until_stopped(api.load_model(arguments.model), arguments.folder, arguments.out)
+
+
+def _selftest(arguments: Namespace, progress: Progress) -> int:
+    require_qt(window=False)
+    from msdesk.selftest import run_selftest
+
+    return run_selftest()
+
+
+def _read(arguments: Namespace, progress: Progress) -> Cohort:
+    cohort = api.read(
+        arguments.data, arguments.labels, kind=arguments.kind, jobs=arguments.jobs, progress=progress
+    )
+    require_spectra(cohort)
+    return cohort
+
+
+def _study_options(arguments: Namespace) -> dict[str, Any]:
+    own = ("command", "data", "labels", "kind", "out")
+    return {name: value for name, value in vars(arguments).items() if name not in own}
+
+
+def _check_output(path: Path, arguments: Namespace) -> None:
+    """Before the work, not after it."""
+    named = [getattr(arguments, name, None) for name in ("labels", "model", "recipe")]
+    if path.resolve() in {one.resolve() for one in (*getattr(arguments, "data", ()), *named) if one}:
+        raise SettingError(f"{path} is one of the inputs. Give --out another name.")
+    if arguments.command != "watch":
+        require_writable(path)
+
+
+def _summarise(result: StudyResult) -> None:
+    list_left_out((name, reason) for name, _, _, reason in result.plan.design.left_out)
+    warn(result.notices)
+    print(narrative.cohort_sentence(result.plan))
+    if result.headline:
+        print(result.headline.sentence, result.headline.verdict, sep="\n")
+    elif len(result.summary):
+        columns = ["selector", "classifier", "mean_over_counts", "expected_at_best_training"]
+        print(result.summary[columns].to_string(index=False, float_format="{:.3f}".format))
+        print(narrative.NO_HEADLINE)
+
+
+_COMMANDS: dict[str, Callable[[Namespace, Progress], int | None]] = {
+    "example": _example,
+    "info": _info,
+    "peaks": _peaks,
+    "study": _study,
+    "train": _train,
+    "predict": _predict,
+    "watch": _watch,
+    "selftest": _selftest,
+}

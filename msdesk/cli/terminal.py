@@ -1,0 +1,52 @@
+"""Progress bars and messages on standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from msdesk.data import Notice
+from msdesk.progress import Progress
+
+
+def say(text: str) -> None:
+    tqdm.write(text, file=sys.stderr)
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say(f"Warning ({notice.code}): {notice.message}")
+
+
+def list_left_out(reasons: Iterable[tuple[str, str]]) -> None:
+    for name, reason in reasons:
+        say(f"Left out {name}: {reason}")
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar per stage. In a log file it is redrawn seldom."""
+    bars: dict[str, tqdm] = {}
+    interactive = sys.stderr.isatty()
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in bars and done < total:
+            close()
+            bars[stage] = tqdm(
+                desc=stage, total=total, unit="", mininterval=0.1 if interactive else 10, maxinterval=60
+            )
+        if (bar := bars.get(stage)) is not None:
+            bar.total = total
+            bar.update(done - bar.n)
+            if done >= total:
+                close()
+
+    try:
+        yield Progress(report)
+    finally:
+        close()

@@ -1,0 +1,134 @@
+"""All that is needed to classify tomorrow's spectrum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+
+from msdesk.arrays import Floats, Ints
+from msdesk.data import Cohort, Flag, Kind, Notice, Spectrum
+from msdesk.errors import DataError
+from msdesk.extraction import covers, prepare
+from msdesk.model.calls import Call
+from msdesk.model.novelty import Novelty, signature
+from msdesk.model.predictions import Predictions
+from msdesk.progress import Progress
+from msdesk.quality import check_spectrum
+from msdesk.recipe import Recipe
+from msdesk.stored import Stored
+from msdesk.study.committee import Committee
+from msdesk.study.headline import Headline
+
+SAME_SPECTRUM = 1e-6
+"""A squared distance this small is a training spectrum again, rounded by an export."""
+
+
+def log_votes(probabilities: Floats) -> Floats:
+    return np.log(np.maximum(probabilities, 1e-12))
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Stored, tag="model"):
+    """It names no sample: training spectra are known only by their digests and binned signatures."""
+
+    classes: tuple[str, ...]
+    positive: int
+    class_sizes: Ints
+    recipe: Recipe
+    committee: Committee
+    spectrum_sharpness: float
+    subject_sharpness: float
+    """Each calibrates the committee's log probabilities, for single spectra and for averaged replicates"""
+    min_lead: float
+    """The least gap between the two highest probabilities that makes a call"""
+    novelty: Novelty
+    class_features: tuple[Floats, ...]
+    """Per extraction, (classes, features) means"""
+    class_spectra: Floats
+    """(classes, points of `axis`) aligned means; no points unless trained on profiles"""
+    headline: Headline
+    notices: tuple[Notice, ...]
+    training_digests: tuple[str, ...]
+    created: str
+    version: str
+    identity: str = ""
+    """A short hash of all the above, quoted with every export"""
+
+    @property
+    def kind(self) -> Kind:
+        return self.committee.extractions[0].kind
+
+    @property
+    def axis(self) -> Floats:
+        return self.committee.extractions[0].axis
+
+    @property
+    def description(self) -> str:
+        return "; ".join(replace(one.choice, count=one.columns).title for one in self.committee.members)
+
+    def predict(self, cohort: Cohort, progress: Progress | None = None) -> Predictions:
+        """Classify every spectrum of `cohort`, and each subject from its usable replicates."""
+        samples = (progress or Progress()).track(cohort.samples, "Classifying", len(cohort.samples))
+        calls = [self.classify(cohort.spectra[sample.id], sample.read_flags) for sample in samples]
+        replicates: dict[tuple[str, str], list[Call]] = {}
+        for sample, call in zip(cohort.samples, calls, strict=True):
+            replicates.setdefault((sample.subject_or_id, sample.label), []).append(call)
+        subjects = {key: self.classify_subject(key[0], group) for key, group in replicates.items()}
+        calls += [Call(skipped.id, "unreadable", reason=skipped.reason) for skipped in cohort.skipped]
+        return Predictions(self, cohort.samples, tuple(calls), subjects)
+
+    def classify(self, spectrum: Spectrum, read_flags: Sequence[Flag] = ()) -> Call:
+        """One spectrum's answer, which nothing else can influence."""
+        if reason := self._unfit(spectrum, read_flags):
+            return Call(spectrum.id, "no-call", reason=reason)
+        try:
+            prepared = prepare({spectrum.id: spectrum}, [spectrum.id], self.recipe, Progress())
+            features = tuple(self.committee.features(prepared))
+        except DataError as error:
+            return Call(spectrum.id, "no-call", reason=str(error))
+        edges = self.novelty.edges
+        distance = self.novelty.distance(
+            signature(prepared.spectrum(0), edges) if len(edges) else features[0][0]
+        )
+        if reason := self.novelty.doubt(distance):
+            return Call(spectrum.id, "no-call", reason=reason)
+        seen = distance < SAME_SPECTRUM or spectrum.digest() in self.training_digests
+        return self._call(spectrum.id, features, self.spectrum_sharpness, seen)
+
+    def classify_subject(self, subject: str, calls: Sequence[Call]) -> Call:
+        """From the average of the replicates that passed the checks, as in training."""
+        usable = [call for call in calls if call.features]
+        if len(usable) < 2:
+            return replace((usable or calls)[0], id=subject)
+        features = tuple(
+            np.mean(tables, axis=0) for tables in zip(*(call.features for call in usable), strict=True)
+        )
+        return self._call(subject, features, self.subject_sharpness, any(call.in_training for call in usable))
+
+    def _unfit(self, spectrum: Spectrum, read_flags: Sequence[Flag]) -> str:
+        if faults := [flag.message for flag in (*read_flags, *check_spectrum(spectrum)) if flag.unusable]:
+            return f"Poor quality: {' '.join(faults)}"
+        if (needed := self.recipe.resample) and not covers(self.recipe, spectrum):
+            return (
+                f"Its m/z range, {spectrum.mz[0]:.0f} to {spectrum.mz[-1]:.0f}, does not cover the model's, "
+                f"{needed.low:.0f} to {needed.high:.0f}."
+            )
+        return ""
+
+    def _call(self, name: str, features: tuple[Floats, ...], sharpness: float, seen: bool) -> Call:
+        probabilities = softmax(sharpness * log_votes(self.committee.probabilities(features)[0]))
+        best, second = np.argsort(-probabilities, kind="stable")[:2]
+        if probabilities[best] - probabilities[second] >= self.min_lead:
+            return Call(
+                name,
+                "called",
+                self.classes[best],
+                float(probabilities[best]),
+                "",
+                probabilities,
+                features,
+                seen,
+            )
+        rivals = " against ".join(f"{self.classes[k]} {probabilities[k]:.0%}" for k in (best, second))
+        return Call(name, "no-call", "", None, f"Too close to call: {rivals}.", probabilities, features, seen)

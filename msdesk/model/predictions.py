@@ -1,0 +1,129 @@
+"""A model's answers for a cohort. With labels they are an external validation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from msdesk.data import Notice, Sample
+from msdesk.model.calls import CALL_COLUMNS, Call
+from msdesk.study.design import Design
+from msdesk.study.outcomes import Verdict
+from msdesk.study.validation import Validation
+
+if TYPE_CHECKING:
+    from msdesk.model.model import Model
+
+
+def timestamp() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """`calls` has one entry per sample, in order, and then one per unreadable file.
+
+    `subjects` is keyed by subject and true class, which is "" where unknown.
+    """
+
+    model: "Model"
+    samples: tuple[Sample, ...]
+    calls: tuple[Call, ...]
+    subjects: Mapping[tuple[str, str], Call]
+    time: str = field(default_factory=timestamp)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per spectrum found."""
+        table = pd.DataFrame([call.row for call in self.calls], columns=CALL_COLUMNS)
+        unread = [""] * (len(self.calls) - len(self.samples))
+        table["subject"] = [sample.subject_or_id for sample in self.samples] + unread
+        table["class"] = [sample.label for sample in self.samples] + unread
+        table["in_training"] = ["yes" if call.in_training else "no" for call in self.calls]
+        return self._stamped(table)
+
+    @cached_property
+    def by_subject(self) -> pd.DataFrame:
+        rows = [(*call.row, label) for (_, label), call in self.subjects.items()]
+        return self._stamped(pd.DataFrame(rows, columns=["subject", *CALL_COLUMNS[1:], "class"]))
+
+    @cached_property
+    def validation(self) -> Validation | None:
+        """The metrics of the labelled subjects that were called. `counts` has the rest."""
+        called = [(call, label) for call, label in self._of_known_class if call.status == "called"]
+        if not called:
+            return None
+        y, rows = np.array([label for _, label in called]), np.arange(len(called))
+        names = tuple(call.id for call, _ in called)
+        design = Design((), (), self.model.classes, self.model.positive, rows, names, y, rows)
+        verdict = Verdict((), 0, np.array([call.probabilities for call, _ in called]))
+        return Validation(design, np.ones((1, len(called)), bool), [verdict])
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """Right, wrong and no-call by true class, for spectra and for subjects. Empty without labels."""
+        spectra = [(sample.label, call) for sample, call in zip(self.samples, self.calls, strict=False)]
+        subjects = [(label, call) for (_, label), call in self.subjects.items()]
+        rows = []
+        for level, labelled in (("subjects", subjects), ("spectra", spectra)):
+            for label in sorted({label for label, _ in labelled} - {""}):
+                calls = [call for own, call in labelled if own == label]
+                right = sum(call.predicted.casefold() == label.casefold() for call in calls)
+                withheld = sum(call.status != "called" for call in calls)
+                rows.append((level, label, len(calls), right, len(calls) - right - withheld, withheld))
+        return pd.DataFrame(rows, columns=["level", "class", "total", "right", "wrong", "no_call"])
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """The external validation by subject, a measure to a row. Empty without labels."""
+        rows: list[tuple[str, float, float, float]] = []
+        if validation := self.validation:
+            for name in ("balanced_accuracy", "sensitivity", "specificity"):
+                if estimate := getattr(validation, name):
+                    rows.append((name, estimate.value, estimate.low, estimate.high))
+            rows += [
+                ("accuracy", validation.tally.accuracy, np.nan, np.nan),
+                ("auc", validation.auc(), np.nan, np.nan),
+            ]
+        for level, totals in self.counts.groupby("level", sort=False).sum(numeric_only=True).iterrows():
+            rows += [(f"{level}_{name}", value, np.nan, np.nan) for name, value in totals.items()]
+        return pd.DataFrame(rows, columns=["measure", "value", "ci_low", "ci_high"])
+
+    @property
+    def summary(self) -> str:
+        """The outcome in a few sentences."""
+        statuses = [call.status for call in self.calls]
+        text = f"{statuses.count('called')} called, {statuses.count('no-call')} no-call, {statuses.count('unreadable')} unreadable."
+        if len(self.counts):
+            totals = self.counts[self.counts["level"] == "subjects"].sum(numeric_only=True)
+            text += f" Of {totals['total']} labelled subjects, {totals['right']} were right, {totals['wrong']} wrong and {totals['no_call']} not called."
+        if self.validation:
+            text += f" Balanced accuracy of the calls: {self.validation.balanced_accuracy}."
+        return text
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        notices = []
+        if seen := sum(call.in_training for call in self.calls):
+            text = f"{seen} of these {len(self.samples)} spectra were in the training set."
+            notices.append(Notice("in-training", f"{text} Their calls are no test of the model."))
+        known = {name.casefold() for name in self.model.classes}
+        if unknown := sorted(
+            {one.label for one in self.samples if one.label and one.label.casefold() not in known}
+        ):
+            text = f"The model does not know these classes: {', '.join(unknown)}."
+            notices.append(Notice("unknown-class", f"{text} They are counted, but not in the accuracy."))
+        return [*notices, *self.model.notices]
+
+    @property
+    def _of_known_class(self) -> list[tuple[Call, int]]:
+        number = {name.casefold(): k for k, name in enumerate(self.model.classes)}
+        labelled = [(call, label.casefold()) for (_, label), call in self.subjects.items()]
+        return [(call, number[label]) for call, label in labelled if label in number]
+
+    def _stamped(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.astype({"probability": float}).assign(model=self.model.identity, time=self.time)

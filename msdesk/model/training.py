@@ -1,0 +1,175 @@
+"""From a study's row to a model, by the same procedure that the study validated."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import softmax
+
+from msdesk.arrays import Floats, Ints
+from msdesk.data import Notice
+from msdesk.errors import DataError
+from msdesk.extraction import Prepared
+from msdesk.model.model import Model, log_votes
+from msdesk.model.novelty import Novelty, bin_edges, signature
+from msdesk.model.predictions import timestamp
+from msdesk.parallel import single_threaded_blas
+from msdesk.progress import Progress
+from msdesk.stored import pack
+from msdesk.study.calibration import fit_sharpness
+from msdesk.study.committee import Choice, Committee, fit_committee
+from msdesk.study.inner import choose_committee, run_trials
+from msdesk.study.result import AUTO, StudyResult
+from msdesk.study.run import run_plan, work_for
+from msdesk.study.settings import Study
+from msdesk.study.splits import folds
+from msdesk.study.training import Training, average_rows
+from msdesk.version import __version__
+
+CALIBRATION_FOLDS = 10
+TARGET_ACCURACY = 0.9
+LEAD_RANGE = (0.1, 0.5)
+"""With two classes: 55 against 45 is never called, and 75 against 25 always is."""
+MEAN_SPECTRA = 100
+KEPT_NOTICES = ("batch-confounded", "batch-unbalanced", "no-better-than-chance", "small-cohort")
+"""Those that bear on a model's calls. None of them names a sample."""
+
+
+def train_model(
+    result: StudyResult,
+    prepared: Prepared,
+    progress: Progress,
+    row: tuple[str, str] = (AUTO, AUTO),
+    executor: Executor | None = None,
+) -> Model:
+    """Fit on all of the study's subjects. `prepared` holds `result.plan.design.ids`, in that order.
+
+    `row` is the selector and classifier of a summary row. A study that ran without inner validation
+    is validated first, so that every model carries an honest accuracy.
+    """
+    validated = _validated(result, row, prepared, progress, executor)
+    plan, headline = validated.plan, validated.headline
+    assert headline is not None
+    work = work_for(plan, prepared, progress)
+    training = work.training(work.everyone, 0, len(plan.tests))
+    with single_threaded_blas():
+        progress.update("Choosing the model")
+        choices = choose_committee(run_trials(training, plan.study))
+        committee = fit_committee(training, choices)
+        spectrum_sharpness, subject_sharpness, min_lead = _calibrate(training, choices, progress)
+        tables = committee.features(prepared, progress)
+        labels = plan.design.y[plan.design.row_of_sample]
+        model = Model(
+            classes=plan.design.classes,
+            positive=plan.design.positive,
+            class_sizes=plan.design.class_sizes,
+            recipe=plan.recipe,
+            committee=committee,
+            spectrum_sharpness=spectrum_sharpness,
+            subject_sharpness=subject_sharpness,
+            min_lead=min_lead,
+            novelty=_fit_novelty(training, tables[0], progress),
+            class_features=tuple(average_rows(table, labels) for table in tables),
+            class_spectra=_class_spectra(committee, prepared, labels),
+            headline=headline,
+            notices=_notices(validated, picked=len(plan.study.pairs) < len(result.plan.study.pairs)),
+            training_digests=tuple(sorted(sample.digest for sample in plan.design.samples)),
+            created="",
+            version=__version__,
+        )
+    return replace(model, created=timestamp(), identity=hashlib.sha256(pack(model)).hexdigest()[:12])
+
+
+def _validated(
+    result: StudyResult,
+    row: tuple[str, str],
+    prepared: Prepared,
+    progress: Progress,
+    executor: Executor | None,
+) -> StudyResult:
+    """A study whose whole procedure is that of `row`."""
+    plan, study = result.plan, result.plan.study
+    if not study.classifiers:
+        raise DataError("This study only ranked features. Compare classifiers before training a model.")
+    if len(result.repeats) < len(plan.tests):
+        raise DataError("This study is not finished. Resume it before training a model.")
+    if study.validates_inside and (row == (AUTO, AUTO) or len(study.pairs) == 1):
+        return result
+    if row != (AUTO, AUTO):
+        route, classifier = study.pairs[result.pair_names.index(row)]
+        study = replace(study, routes=(route,), classifiers=(classifier,))
+    plan = replace(
+        plan, study=replace(study, inner_folds=study.inner_folds or Study.inner_folds, permutations=0)
+    )
+    if not result.validations:
+        return StudyResult(plan, tuple(run_plan(plan, prepared, progress, executor)))
+    verdicts = zip(result.repeats, result.validations[row].verdicts, strict=True)
+    return StudyResult(
+        plan, tuple(replace(one, curves=(), verdicts=(own,), auto=own) for one, own in verdicts)
+    )
+
+
+def _notices(validated: StudyResult, picked: bool) -> tuple[Notice, ...]:
+    notices = [notice for notice in validated.notices if notice.code in KEPT_NOTICES]
+    if picked:
+        text = "This method was picked from several after seeing their results, so its accuracy may be a little high."
+        notices.append(Notice("picked-after-testing", text))
+    return tuple(notices)
+
+
+def _calibrate(
+    training: Training, choices: Sequence[Choice], progress: Progress
+) -> tuple[float, float, float]:
+    """The two sharpnesses and the least lead, from subjects that each fold's committee did not see."""
+    side = training.side
+    classes = side.y.max() + 1
+    single, averaged = np.empty((len(side.row_of_sample), classes)), np.empty((len(side.y), classes))
+    parts = folds(side.y, side.groups, CALIBRATION_FOLDS, np.random.default_rng([training.context.seed, 1]))
+    for held_out in progress.track(parts, "Calibrating", len(parts)):
+        committee, test = fit_committee(training.within(~held_out), choices), side.take(held_out)
+        tables = committee.features(test.prepared, progress)
+        single[held_out[side.row_of_sample]] = log_votes(committee.probabilities(tables))
+        averaged[held_out] = log_votes(
+            committee.probabilities([average_rows(t, test.row_of_sample) for t in tables])
+        )
+    labels = side.y[side.row_of_sample]
+    for_spectra = float(fit_sharpness(single[None], labels, len(side.y))[0][0])
+    for_subjects = float(fit_sharpness(averaged[None], side.y)[0][0])
+    return for_spectra, for_subjects, least_lead(softmax(for_spectra * single, axis=1), labels)
+
+
+def least_lead(probabilities: Floats, y: Ints) -> float:
+    """The smallest lead, within `LEAD_RANGE`, above which held-out calls reach `TARGET_ACCURACY`."""
+    top = np.sort(probabilities, axis=1)
+    lead, right = top[:, -1] - top[:, -2], probabilities.argmax(axis=1) == y
+    for candidate in np.linspace(*LEAD_RANGE, 9):
+        if (lead >= candidate).any() and right[lead >= candidate].mean() >= TARGET_ACCURACY:
+            return float(candidate)
+    return LEAD_RANGE[1]
+
+
+def _fit_novelty(training: Training, features: Floats, progress: Progress) -> Novelty:
+    side, prepared = training.side, training.side.prepared
+    groups, labels = side.groups[side.row_of_sample], side.y[side.row_of_sample]
+    if prepared.kind == "features":
+        return Novelty.fit(features, groups, labels, np.empty(0))
+    masses = prepared.axis if prepared.kind == "profile" else prepared.store.peak_mz
+    edges = bin_edges(masses.min(), masses.max())
+    rows = progress.track(range(len(prepared)), "Learning what is typical", len(prepared))
+    return Novelty.fit(
+        np.array([signature(prepared.spectrum(row), edges) for row in rows]), groups, labels, edges
+    )
+
+
+def _class_spectra(committee: Committee, prepared: Prepared, labels: Ints) -> Floats:
+    """For display, so a spread of `MEAN_SPECTRA` per class is enough."""
+    if prepared.kind != "profile":
+        return np.empty((labels.max() + 1, 0), np.float32)
+    means = []
+    for label in range(labels.max() + 1):
+        rows = np.flatnonzero(labels == label)
+        rows = rows[:: -(-len(rows) // MEAN_SPECTRA)]
+        means.append(np.mean([committee.extractions[0].aligned(prepared, row) for row in rows], axis=0))
+    return np.array(means, np.float32)

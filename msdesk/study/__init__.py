@@ -1,0 +1,1 @@
+"""Comparing methods on repeated splits: settings → plan → outcomes → result."""

@@ -1,0 +1,137 @@
+"""A study made definite: its subjects, splits and warnings, settled before any work."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+
+from msdesk.arrays import Ints, Mask
+from msdesk.data import Cohort, Notice, Sample, Spectrum
+from msdesk.errors import MsdeskError
+from msdesk.extraction import covers
+from msdesk.recipe import Recipe
+from msdesk.stored import Stored
+from msdesk.study.batches import batch_notices, batch_splits
+from msdesk.study.design import Design, design_study, require_enough_subjects
+from msdesk.study.limits import affordable_jobs, require_feasible
+from msdesk.study.settings import Study
+from msdesk.study.splits import random_split
+from msdesk.version import __version__
+
+SMALL_CLASS = 10
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "PyWavelets", "cvxpy")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(Stored, tag="plan"):
+    study: Study
+    recipe: Recipe
+    design: Design
+    tests: Mask
+    """(repeats, rows): who is held out in each split"""
+    batch_variable: str
+    batch_names: tuple[str, ...]
+    """Both empty unless whole batches are left out"""
+    notices: tuple[Notice, ...]
+    created: str
+    versions: Mapping[str, str]
+
+    @property
+    def task_keys(self) -> tuple[str, ...]:
+        """The `Outcome.key` of every task, in running order."""
+        repeats = [f"repeat {number}" for number in range(len(self.tests))]
+        return ("markers 0", *repeats, *(f"permutation {n}" for n in range(self.study.permutations)))
+
+    @property
+    def permutation_repeats(self) -> int:
+        """How many splits the permutation test uses, for the true labels and the shuffled alike."""
+        return len(self.tests) if self.batch_names else min(len(self.tests), self.study.permutation_repeats)
+
+    @property
+    def jobs(self) -> int:
+        """How many splits this computer can run at once."""
+        return affordable_jobs(self.design, self.study, _uses_all_points(self.recipe, self.study))
+
+    def matches(self, cohort: Cohort, recipe: Recipe | None) -> bool:
+        """Whether the study would still see the same spectra, labels and preprocessing."""
+        try:
+            return recipe == self.recipe and fingerprint(
+                _design(cohort, self.recipe, self.study)
+            ) == fingerprint(self.design)
+        except MsdeskError:
+            return False
+
+
+def plan_study(cohort: Cohort, recipe: Recipe, study: Study) -> Plan:
+    """Quick, and reads no spectrum. Raises an `MsdeskError` for whatever would stop the study."""
+    design = _design(cohort, recipe, study)
+    require_enough_subjects(design)
+    require_feasible(design, study, _uses_all_points(recipe, study))
+    if study.validation == "batch":
+        variable, names, tests = batch_splits(design, study.batch_by)
+    else:
+        variable, names, tests = "", (), random_splits(design.y, design.groups, study, study.repeats)
+    notices = (*batch_notices(design), *_design_notices(design), *cohort.notices)
+    created = datetime.now().astimezone().isoformat(timespec="seconds")
+    return Plan(study, recipe, design, tests, variable, names, notices, created, software_versions())
+
+
+def random_splits(y: Ints, groups: Ints, study: Study, repeats: int, permutation: int = 0) -> Mask:
+    seed = (study.seed, permutation)
+    return np.array([random_split(y, groups, study.test_fraction, seed, number) for number in range(repeats)])
+
+
+def fingerprint(design: Design) -> str:
+    """SHA-256 of the spectra used, with their classes, subjects and batches."""
+    rows = [(one.id, one.digest, one.label, one.subject_or_id, one.batch) for one in design.samples]
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+
+
+def software_versions() -> dict[str, str]:
+    versions = {"msdesk": __version__, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        try:
+            versions[library] = version(library)
+        except PackageNotFoundError:
+            versions[library] = "unknown"
+    return versions
+
+
+def _design(cohort: Cohort, recipe: Recipe, study: Study) -> Design:
+    def outside_range(sample: Sample) -> str:
+        # Zeros in place of what was never measured could be learned as a class difference.
+        ends = np.array([sample.mz_first, sample.mz_last])
+        if sample.keep or covers(recipe, Spectrum(sample.id, ends, ends, sample.kind)):
+            return ""
+        return f"Its m/z range, {sample.mz_first:.0f} to {sample.mz_last:.0f}, does not cover the range analysed."
+
+    return design_study(cohort, study.classes, study.positive, outside_range)
+
+
+def _uses_all_points(recipe: Recipe, study: Study) -> bool:
+    return any(route.applied_to(recipe).features.key == "points" for route in study.routes)
+
+
+def _design_notices(design: Design) -> list[Notice]:
+    notices = []
+    smallest = int(design.class_sizes.argmin())
+    if design.class_sizes[smallest] < SMALL_CLASS:
+        text = f"Class {design.classes[smallest]!r} has only {design.class_sizes[smallest]} subjects."
+        notices.append(Notice("small-cohort", f"{text} Quote the interval, and confirm it on new subjects."))
+    if spanning := len(design.subjects) - len(set(design.subjects)):
+        text = (
+            f"{spanning} subject(s) appear in more than one class. Each stays whole on one side of a split."
+        )
+        notices.append(Notice("subject-in-two-classes", text))
+    if len(set(design.groups)) < len(set(design.subjects)):
+        text = "Identical spectra are filed under different subjects. Those subjects stay on the same side."
+        notices.append(Notice("duplicates", text))
+    if design.left_out:
+        text = f"{len(design.left_out)} of the {len(design.left_out) + len(design.samples)} items found"
+        notices.append(Notice("left-out", f"{text} were left out. The sample table gives each reason."))
+    return notices

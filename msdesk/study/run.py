@@ -1,0 +1,45 @@
+"""Running a plan's tasks, on threads or on a cluster."""
+
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import Executor
+
+from msdesk.data import Spectrum
+from msdesk.extraction import Prepared, prepare
+from msdesk.parallel import map_in_order, single_threaded_blas
+from msdesk.progress import Progress
+from msdesk.study.outcomes import Outcome
+from msdesk.study.plan import Plan
+from msdesk.study.repeat import Work
+from msdesk.study.training import Side
+
+_STAGES = {"markers": "Describing peaks", "repeat": "Repeat", "permutation": "Permutation"}
+
+
+def prepare_plan(
+    plan: Plan, spectra: Mapping[str, Spectrum], progress: Progress, executor: Executor | None = None
+) -> Prepared:
+    return prepare(spectra, plan.design.ids, plan.recipe, progress, executor)
+
+
+def work_for(plan: Plan, prepared: Prepared, progress: Progress) -> Work:
+    design = plan.design
+    return Work(plan, Side(prepared, design.row_of_sample, design.y, design.groups), progress.silent())
+
+
+def run_plan(
+    plan: Plan,
+    prepared: Prepared,
+    progress: Progress,
+    executor: Executor | None = None,
+    finished: Collection[str] = (),
+) -> Iterator[Outcome]:
+    """Yield each outcome in order, apart from those whose keys are `finished` already."""
+    totals = {"markers": 1, "repeat": len(plan.tests), "permutation": plan.study.permutations}
+    keys = [key for key in plan.task_keys if key not in finished]
+    outcomes = map_in_order(work_for(plan, prepared, progress), keys, executor, progress)
+    with single_threaded_blas():
+        for key in keys:
+            kind, number = key.split()
+            progress.update(_STAGES[kind], int(number), totals[kind])
+            yield next(outcomes)
+            progress.update(_STAGES[kind], int(number) + 1, totals[kind])
