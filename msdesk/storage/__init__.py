@@ -1,0 +1,7 @@
+"""Project and model files."""
+
+from msdesk.storage.layout import is_project
+from msdesk.storage.project import Project
+from msdesk.storage.shelf import Entry
+
+__all__ = ["Entry", "Project", "is_project"]

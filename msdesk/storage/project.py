@@ -1,0 +1,225 @@
+"""A project: spectra, labels, recipe, studies and models in one file that is always saved."""
+
+import os
+import threading
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self, TypeAlias
+
+from msdesk.data import Cohort, Sample
+from msdesk.errors import StorageError
+from msdesk.model import Model
+from msdesk.progress import Progress
+from msdesk.recipe import Recipe
+from msdesk.storage import items
+from msdesk.storage.database import Database
+from msdesk.storage.importing import counted, import_cohort
+from msdesk.storage.layout import seal, seal_json, unseal, unseal_json
+from msdesk.storage.opening import copy_database, create_database, open_database
+from msdesk.storage.samples import (
+    SampleTable,
+    label_changes,
+    quality_changes,
+    remembered_vectors,
+    removal_changes,
+)
+from msdesk.storage.shelf import Entry, Shelf, StudyShelf
+from msdesk.stored import pack, unpack
+from msdesk.study.outcomes import Outcome
+from msdesk.study.plan import Plan
+from msdesk.study.result import StudyResult
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+class Project:
+    """Get one from `create` or `open`. Any thread may call it. An edit is on disk when its call returns."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._samples = SampleTable(database)
+        self._studies = StudyShelf(database)
+        self._models = Shelf(database, "model", Model)
+        self._importing = threading.Lock()
+
+    @classmethod
+    def create(cls, path: FilePath) -> Self:
+        """An empty project. Never overwrites a file."""
+        return cls(create_database(_real(path)))
+
+    @classmethod
+    def open(cls, path: FilePath, read_only: bool = False) -> Self:
+        """Falls back to read-only if the project is open elsewhere or cannot be written."""
+        database = open_database(_real(path), read_only)
+        with ExitStack() as on_failure:
+            on_failure.callback(database.close)
+            project = cls(database)
+            with database.reading() as connection:
+                items.verify(connection)
+            project.cohort()
+            on_failure.pop_all()
+        return project
+
+    def close(self) -> None:
+        """Spectra of this project's cohorts cannot be read afterwards."""
+        # Tidying can wait for the next time, for example if the disk is full.
+        with self._database.closing(), suppress(StorageError):
+            if self._database.edited:
+                self._drop_forgotten()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.read_only_reason)
+
+    @property
+    def read_only_reason(self) -> str:
+        """A sentence, or "" if the project can be edited."""
+        return self._database.read_only_reason
+
+    def save_copy(self, path: FilePath, progress: Progress | None = None) -> None:
+        """Write the whole project to `path`, replacing any file there that is not open."""
+        copy_database(self._database, _real(path), progress or Progress())
+
+    def cohort(self) -> Cohort:
+        """A snapshot, in import order. Its spectra are read on access, until the project closes."""
+        return self._samples.cohort()
+
+    def add(self, cohort: Cohort, progress: Progress | None = None) -> Cohort:
+        """Import all of `cohort` or nothing, and return the project's whole cohort.
+
+        The result alone carries an `already-imported` notice for spectra that the project had.
+        """
+        with self._importing:
+            remarks = import_cohort(self._database, self._samples, cohort, progress or Progress())
+            whole = self.cohort()
+        return replace(whole, notices=whole.notices + remarks)
+
+    def update_samples(self, samples: Iterable[Sample], description: str = "Edit samples") -> None:
+        """Store the `label`, `subject`, `batch` and `keep` of each of `samples`."""
+        samples = tuple(samples)
+        with self._database.writing() as connection:
+            items.edit(connection, label_changes(connection, samples), description)
+
+    def set_quality_flags(self, samples: Iterable[Sample]) -> None:
+        """Store the `quality_flags` of each of `samples`. They are derived, so this is no undo step."""
+        samples = tuple(samples)
+        with self._database.writing() as connection:
+            items.put(connection, quality_changes(connection, samples))
+
+    def remove_samples(self, ids: Iterable[str]) -> None:
+        """`ids` may also name skipped files."""
+        ids = set(ids)
+        with self._database.writing() as connection:
+            items.edit(connection, removal_changes(connection, ids), f"Remove {counted(len(ids))}")
+
+    def recipe(self) -> Recipe | None:
+        with self._database.reading() as connection:
+            if (value := items.get(connection, "recipe")) is None:
+                return None
+            return unpack(unseal(value), Recipe, f"The recipe in {self.path}")
+
+    def preset(self) -> str:
+        """The preset that made the recipe, "" for the user's own, and "auto" while there is none."""
+        with self._database.reading() as connection:
+            value = items.get(connection, "preset")
+            return "auto" if value is None else unseal_json(value)
+
+    def set_recipe(
+        self, recipe: Recipe, preset: str = "", description: str = "Change the recipe", undoable: bool = True
+    ) -> None:
+        """A recipe that merely follows from the data is not `undoable`, and leaves Redo available."""
+        changes: items.Changes = {("recipe", ""): seal(pack(recipe)), ("preset", ""): seal_json(preset)}
+        with self._database.writing() as connection:
+            if undoable:
+                items.edit(connection, changes, description)
+            else:
+                items.put(connection, changes)
+
+    def undo(self) -> str:
+        """Returns the description of what was undone, or "" if there was nothing."""
+        with self._database.writing() as connection:
+            return items.travel(connection, redo=False)
+
+    def redo(self) -> str:
+        with self._database.writing() as connection:
+            return items.travel(connection, redo=True)
+
+    @property
+    def undo_text(self) -> str:
+        """What `undo` would take back, such as "Import 12 spectra", or ""."""
+        with self._database.reading() as connection:
+            return items.next_step(connection, redo=False)[1]
+
+    @property
+    def redo_text(self) -> str:
+        with self._database.reading() as connection:
+            return items.next_step(connection, redo=True)[1]
+
+    def studies(self) -> tuple[Entry, ...]:
+        """Oldest first."""
+        return self._studies.entries()
+
+    def add_study(self, plan: Plan, name: str) -> int:
+        return self._studies.add(plan, name, len(plan.task_keys))
+
+    def add_outcome(self, study_id: int, outcome: Outcome) -> None:
+        """Does nothing if that task's outcome is stored already."""
+        self._studies.add_outcome(study_id, outcome)
+
+    def load_plan(self, study_id: int) -> Plan:
+        return self._studies.load(study_id)
+
+    def load_study(self, study_id: int) -> StudyResult:
+        """As far as it got. `run_plan(..., finished=result.finished_keys)` does the rest."""
+        return self._studies.result(study_id)
+
+    def rename_study(self, study_id: int, name: str) -> None:
+        self._studies.rename(study_id, name)
+
+    def delete_study(self, study_id: int) -> None:
+        self._studies.delete(study_id)
+
+    def models(self) -> tuple[Entry, ...]:
+        """Oldest first."""
+        return self._models.entries()
+
+    def add_model(self, model: Model, name: str) -> int:
+        return self._models.add(model, name)
+
+    def load_model(self, model_id: int) -> Model:
+        return self._models.load(model_id)
+
+    def rename_model(self, model_id: int, name: str) -> None:
+        self._models.rename(model_id, name)
+
+    def delete_model(self, model_id: int) -> None:
+        self._models.delete(model_id)
+
+    def _drop_forgotten(self) -> None:
+        """Delete what not even the history refers to. Until closing, a snapshot may still need it."""
+        with self._database.writing() as connection:
+            vectors = {sha256 for (sha256,) in connection.execute("SELECT sha256 FROM vector")}
+            vectors -= remembered_vectors(connection)
+            connection.executemany("DELETE FROM vector WHERE sha256 = ?", zip(vectors))
+            archives = {number for (number,) in connection.execute("SELECT id FROM archive")}
+            archives -= self._studies.remembered(connection) | self._models.remembered(connection)
+            connection.executemany("DELETE FROM archive WHERE id = ?", zip(archives))
+            connection.executemany("DELETE FROM outcome WHERE study = ?", zip(archives))
+        self._database.shrink()
+
+
+def _real(path: FilePath) -> Path:
+    """With links followed, so that every name of a file leads to the same lock."""
+    return Path(os.path.realpath(path))
