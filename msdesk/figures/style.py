@@ -42,6 +42,8 @@ class Theme:
         font = QFont(QGuiApplication.font())
         font.setPixelSize(round(self.font_pixels * scale))
         font.setBold(bold)
+        # Hinting for a screen's pixels spoils the spacing of letters on paper.
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         return font
 
 

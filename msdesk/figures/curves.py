@@ -1,0 +1,107 @@
+"""Accuracy against the number of features."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.figures.marks import Caption, add_captions, dots, outline, set_strokes
+from msdesk.figures.panels import Panels, panel_grid
+from msdesk.figures.style import Theme, as_text, class_colour, translucent
+from msdesk.study.curves import Curves, spread
+from msdesk.study.result import StudyResult
+
+CURVES_NOTE = (
+    "Mean test accuracy over the splits, with one standard deviation between splits as a band or bar. "
+    "The top of a curve is picked by looking at the test subjects, so it is optimistic."
+)
+MARKERS_PER_CURVE = 7
+MAX_CAPTIONED = 4
+
+
+class _Series:
+    """One classifier in one panel: a curve in its band or, with a single count, a dot on its bar."""
+
+    def __init__(self, plot: pg.PlotItem, number: int, place: int, among: int, theme: Theme) -> None:
+        colour = class_colour(number, theme)
+        self._place, self._among, self._theme = place, among, theme
+        self._band = outline(plot, None, fill=translucent(colour, 0.04 + 0.24 / (among + 1)))
+        self._line = outline(plot, colour, 1.5)
+        self._line.setZValue(1)
+        self._dots = dots(plot, number, theme)
+        self._value = add_captions(plot, theme, anchor=(0.5, -0.1))
+        self.items = (self._band, self._line, self._dots, self._value)
+
+    def show(self, curves: Curves) -> None:
+        x, mean, sd = curves.features, 100 * curves.accuracy.mean(axis=0), 100 * spread(curves.accuracy)
+        low, high = np.maximum(mean - sd, 0), np.minimum(mean + sd, 100)
+        if len(x) == 1:
+            set_strokes(self._line, [(self._place, [low[0], high[0]])])
+            self._dots.setData([self._place], mean)
+            if self._among <= MAX_CAPTIONED:
+                self._value.set_captions([Caption(self._place, low[0], f"{mean[0]:.1f}", self._theme.text)])
+            return
+        set_strokes(self._band, [(np.r_[x, x[::-1]], np.r_[low, high[::-1]])])
+        set_strokes(self._line, [(x, mean)])
+        # Staggered, so that the markers of curves that run together do not hide each other.
+        step = max(1, len(x) // MARKERS_PER_CURVE)
+        marked = slice(self._place * step // self._among, None, step)
+        self._dots.setData(x[marked], mean[marked])
+        self._value.set_captions([])
+
+
+class CurvesPlot:
+    """`show` takes later results of the same plan, and is much quicker than drawing afresh."""
+
+    def __init__(self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> None:
+        study = result.plan.study
+        self.panels = Panels(layout, study, theme, "Test accuracy (%)")
+        self._theme = theme
+        self._series: dict[tuple[str, str], _Series] = {}
+        for selector, plot in self.panels.plots.items():
+            plot.getViewBox().readout = partial(self.readout, selector)
+            for place, (classifier, number) in enumerate(self.panels.numbers.items()):
+                series = _Series(plot, number, place, len(study.classifiers), theme)
+                self._series[selector, classifier] = series
+                self.panels.own(classifier, *series.items)
+        if panel_grid(study)[0] == 1:
+            for column, route in enumerate(study.routes):
+                layout.layout.setColumnStretchFactor(column, 2 if route.selector.sweeps_counts else 1)
+        self.show(result)
+
+    def show(self, result: StudyResult) -> None:
+        self._curves = result.pair_curves
+        for names, curves in self._curves.items():
+            self._series[names].show(curves)
+        floors = [(one.accuracy.mean(axis=0) - spread(one.accuracy)).min() for one in self._curves.values()]
+        lowest = 100 * min(floors, default=0.5) - 2
+        study = result.plan.study
+        for selector, plot in self.panels.plots.items():
+            first = self._curves.get((selector, study.classifiers[0].spec))
+            counts = first.features if first else study.counts
+            if len(counts) == 1:
+                across, ticks, title = (-0.6, len(study.classifiers) - 0.4), [[]], f"{counts[0]:,} features"
+            else:
+                margin = 0.02 * (counts[-1] - counts[0])
+                across, title = (counts[0] - margin, counts[-1] + margin), "Number of features"
+                ticks = [[(tick, str(tick)) for tick in _whole_ticks(counts[0], counts[-1])]]
+            plot.getAxis("bottom").setTicks(ticks)
+            plot.getAxis("bottom").setLabel(as_text(title), color=self._theme.text)
+            self.panels.scales[selector].start_below(lowest, across)
+
+    def readout(self, selector: str, x: float, _y: float) -> str:
+        """Every visible classifier at the count nearest to `x`, best first."""
+        rows, count = [], 0
+        for (own, classifier), curves in self._curves.items():
+            if own == selector and self.panels.shows(classifier):
+                nearest = np.abs(curves.features - x).argmin()
+                values, count = 100 * curves.accuracy[:, nearest], curves.features[nearest]
+                rows.append((values.mean(), spread(values), self.panels.names.classifiers[classifier]))
+        lines = [f"{mean:.1f}% ± {sd:.1f}   {name}" for mean, sd, name in sorted(rows, reverse=True)]
+        return "\n".join([f"{count} features", *lines]) if lines else ""
+
+
+def _whole_ticks(first: int, last: int) -> range:
+    steps = (factor * 10**power for power in range(7) for factor in (1, 2, 5))
+    step = next(step for step in steps if (last - first) / step <= 6)
+    return range(-(-first // step) * step, last + 1, step)

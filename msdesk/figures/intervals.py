@@ -1,0 +1,71 @@
+"""Validated accuracies side by side, each with its interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.figures.marks import Caption, PercentScale, add_captions, fixed_plot, guide, outline, set_strokes
+from msdesk.figures.names import Names
+from msdesk.figures.style import Theme, set_ticks
+from msdesk.study.metrics import Estimate
+from msdesk.study.result import AUTO, StudyResult
+
+INTERVALS_NOTE = (
+    "Balanced accuracy on unseen subjects with its 95% interval. Hollow markers are methods that did "
+    "clearly worse than the best. A dashed line, where it is in range, marks guessing."
+)
+MAX_METHODS = 20
+
+
+@dataclass(frozen=True)
+class Interval:
+    name: str
+    estimate: Estimate
+    chance: float
+    prominent: bool = False
+    hollow: bool = False
+
+
+def method_intervals(result: StudyResult) -> list[Interval]:
+    """The whole procedure, then the best `MAX_METHODS` pairs."""
+    names, chance = Names.of(result.plan.study), 1 / len(result.plan.design.classes)
+    rows = [
+        Interval(
+            names.pair(row.selector, row.classifier),
+            Estimate(row.balanced_accuracy, row.ci_low, row.ci_high),
+            chance,
+            prominent=row.selector == AUTO,
+            hollow=row.as_good_as_best == "no",
+        )
+        for row in result.summary.dropna(subset="balanced_accuracy").itertuples()
+    ]
+    return sorted(rows, key=lambda row: (not row.prominent, -row.estimate.value))[: MAX_METHODS + 1]
+
+
+def draw_intervals(rows: Sequence[Interval], layout: pg.GraphicsLayout, theme: Theme) -> None:
+    plot = fixed_plot(layout, theme, x="Balanced accuracy (%)")
+    set_ticks(plot, "left", [row.name for row in rows], theme, 27 * theme.font_pixels)
+    plot.invertY()
+    lowest = 100 * min(row.estimate.low for row in rows)
+    PercentScale(plot, "bottom", theme).start_below(lowest, (-0.6, len(rows) - 0.4), headroom=0.16)
+    points, captions = [], []
+    for place, row in enumerate(rows):
+        colour, estimate = theme.accent if row.prominent else theme.muted, row.estimate
+        bar = outline(plot, colour, 2.5 if row.prominent else 1.5)
+        set_strokes(bar, [([100 * estimate.low, 100 * estimate.high], place)])
+        guide(plot, theme, 100 * row.chance, [place - 0.5, place + 0.5])
+        brush = pg.mkBrush(theme.background if row.hollow else colour)
+        points.append(
+            {"pos": (100 * estimate.value, place), "brush": brush, "pen": pg.mkPen(colour, width=1.5)}
+        )
+        captions.append(Caption(100, place, f"  {estimate.value:.1%}", theme.text))
+    plot.addItem(pg.ScatterPlotItem(points, size=8))
+    add_captions(plot, theme, captions, anchor=(0, 0.5))
+
+    def readout(_x: float, y: float) -> str:
+        row = rows[int(np.clip(round(y), 0, len(rows) - 1))]
+        return f"{row.name}\n{row.estimate}"
+
+    plot.getViewBox().readout = readout

@@ -1,0 +1,41 @@
+"""The real accuracy among those that shuffled labels reach."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, set_strokes
+from msdesk.figures.style import Theme, translucent
+from msdesk.study.result import AUTO, StudyResult
+from msdesk.study.validation import Validation
+
+PERMUTATIONS_NOTE = (
+    "The whole procedure, run again with the labels shuffled by subject. The line is its accuracy with "
+    "the true labels on as many splits, which may differ a little from the headline."
+)
+BIN_PERCENT = 2
+
+
+def tested_accuracy(result: StudyResult) -> float:
+    """What the p-value compares with the shuffles: the accuracy on the first few splits."""
+    auto, first = result.validations[AUTO, AUTO], slice(result.plan.permutation_repeats)
+    return Validation(auto.design, auto.tests[first], auto.verdicts[first]).tally.balanced_accuracy
+
+
+def draw_permutations(result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> None:
+    """For a result with at least one finished permutation."""
+    plot = fixed_plot(layout, theme, x="Balanced accuracy (%)", y="Shuffles")
+    counts, edges = np.histogram(100 * result.null_accuracies, np.arange(0, 101, BIN_PERCENT))
+    top = counts.max() * 1.25
+    plot.setRange(xRange=(0, 101), yRange=(0, top), padding=0)
+    plot.getAxis("bottom").setTicks([[(tick, str(tick)) for tick in range(0, 101, 10)]])
+    plot.getAxis("left").setTicks([[(n, str(n)) for n in range(0, int(top) + 1, max(1, int(top) // 4))]])
+    bars = [
+        ([left, left, right, right], [0, count, count, 0])
+        for left, right, count in zip(edges[:-1], edges[1:], counts, strict=True)
+        if count
+    ]
+    set_strokes(outline(plot, theme.muted, fill=translucent(theme.muted, 0.35)), bars)
+    observed = 100 * tested_accuracy(result)
+    set_strokes(outline(plot, theme.accent, 2), [(observed, [0, top])])
+    caption = Caption(observed, top, f"  True labels: {observed:.1f}%  ", theme.accent)
+    add_captions(plot, theme, [caption], anchor=(1 if observed > 50 else 0, 0))

@@ -1,0 +1,66 @@
+"""Sensitivity against specificity, at every threshold."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.figures.marks import (
+    PercentScale,
+    dots,
+    fixed_plot,
+    guide,
+    legend_sample,
+    outline,
+    say,
+    set_strokes,
+)
+from msdesk.figures.names import class_numbers
+from msdesk.figures.style import Theme, add_legend, class_colour, elided
+from msdesk.study.validation import Validation
+
+ROC_NOTE = (
+    "Each class against the others, averaged over the splits. A marker shows where the calls actually fell. "
+    "The area under the curve (AUC) is 1 for perfect separation and 0.5 for guessing, the dashed line."
+)
+LEGEND_ROWS = 14
+MAX_LEGEND_COLUMNS = 2
+
+
+def draw_roc(validation: Validation, layout: pg.GraphicsLayout, theme: Theme) -> None:
+    """With two classes one curve says everything, so only the positive class is drawn."""
+    design = validation.design
+    names = [design.classes[design.positive]] if len(design.classes) == 2 else design.classes
+    if not (names := [name for name in names if name in validation.rocs]):
+        say(layout, "No class has been tested against another yet.", theme)
+        return
+    plot = fixed_plot(layout, theme, x="100 − specificity (%)", y="Sensitivity (%)", row=0, col=0)
+    PercentScale(plot, "left", theme).start_below(0, (-2, 102))
+    plot.getAxis("bottom").setTicks([[(tick, str(tick)) for tick in range(0, 101, 20)]])
+    guide(plot, theme, [0, 100], [0, 100])
+    numbers, rates = class_numbers(design), validation.by_class.set_index("class")
+    entries = []
+    for name in names:
+        line = outline(plot, class_colour(numbers[name], theme), 1.5)
+        set_strokes(line, [tuple(100 * rate for rate in validation.rocs[name])])
+        point = dots(plot, numbers[name], theme, size=9)
+        point.setData([100 - 100 * rates.at[name, "specificity"]], [100 * rates.at[name, "sensitivity"]])
+        sample = legend_sample(numbers[name], theme)
+        sample.visibleChanged.connect(lambda s=sample, items=(line, point): _follow(s, items))
+        short = elided(name, 10 * theme.font_pixels, theme)
+        entries.append((f"{short}, AUC {validation.auc(name):.2f}", sample))
+    plot.getViewBox().readout = lambda x, _: _readout(validation, names, x)
+    columns = math.ceil(len(entries) / LEGEND_ROWS)
+    if columns <= MAX_LEGEND_COLUMNS:
+        add_legend(layout, entries, theme, columns, row=0, col=1)
+
+
+def _follow(sample: pg.PlotDataItem, items: tuple[pg.GraphicsItem, ...]) -> None:
+    for item in items:
+        item.setVisible(sample.isVisible())
+
+
+def _readout(validation: Validation, names: list[str], x: float) -> str:
+    false = float(np.clip(round(x), 0, 100))
+    lines = [f"{np.interp(false / 100 + 1e-9, *validation.rocs[name]):.0%}   {name}" for name in names]
+    return "\n".join([f"Sensitivity at {100 - false:.0f}% specificity", *lines])

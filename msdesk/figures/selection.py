@@ -1,0 +1,34 @@
+"""How steadily a selector picks each feature."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.figures.marks import Caption, PercentScale, add_captions, fixed_plot, outline, set_strokes
+from msdesk.figures.style import Theme, set_ticks, translucent
+from msdesk.study.result import StudyResult
+
+MAX_BARS = 20
+
+
+def draw_selection(result: StudyResult, selector: str, layout: pg.GraphicsLayout, theme: Theme) -> None:
+    """The features that `selector`, a value of `result.features["selector"]`, chose most often."""
+    rows = result.features[result.features["selector"] == selector].head(MAX_BARS)
+    names, percents = list(rows["feature"]), 100 * rows["selection_frequency"].to_numpy()
+    x = f"Splits with it in the top {result.plan.study.top} (%)"
+    plot = fixed_plot(layout, theme, x=x, y="m/z" if rows["mz"].notna().all() else "Feature")
+    set_ticks(plot, "left", names, theme, 13 * theme.font_pixels)
+    plot.invertY()
+    PercentScale(plot, "bottom", theme).start_below(0, (-0.7, len(names) - 0.3), headroom=0.14)
+    edges = np.array([-0.35, -0.35, 0.35, 0.35])
+    bars = [([0, percent, percent, 0], place + edges) for place, percent in enumerate(percents)]
+    set_strokes(outline(plot, None, fill=translucent(theme.accent, 0.85)), bars)
+    captions = [
+        Caption(percent, place, f" {percent:.0f}", theme.text) for place, percent in enumerate(percents)
+    ]
+    add_captions(plot, theme, captions, anchor=(0, 0.5))
+
+    def readout(_x: float, y: float) -> str:
+        row = rows.iloc[int(np.clip(round(y), 0, len(rows) - 1))]
+        return f"{row.feature}\nSelected in {row.selection_frequency:.0%} of splits\nMean rank {row.mean_rank:.1f}"
+
+    plot.getViewBox().readout = readout

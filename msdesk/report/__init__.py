@@ -1,0 +1,5 @@
+"""PDF reports. `blocks` and `table` are their parts, and `pages.write_pdf` sets them."""
+
+from msdesk.report.study import write_study_report
+
+__all__ = ["write_study_report"]

@@ -1,0 +1,141 @@
+"""What a report is made of. Pass a list of these, and of `table.Table`, to `pages.write_pdf`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from msdesk.figures.painting import paint_figure
+from msdesk.figures.style import PRINT, Figure
+from msdesk.report.pages import HEIGHT, WIDTH, Strip, rule
+from msdesk.report.text import BODY, NOTE, Lines, Type
+
+TITLE = Type(22, bold=True, leading=1.3)
+CAPTION = Type(11, bold=True)
+PADDING = 9
+GUTTER = 18
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    style: Type = BODY
+    with_next: bool = False
+    after: float = 7
+
+    def strips(self) -> Iterator[Strip]:
+        if not self.text:
+            return
+        lines = Lines(self.text, self.style, WIDTH)
+        for number in range(len(lines)):
+            # Neither the first nor the last line stands alone on a page.
+            joined = self.with_next or (len(lines) > 1 and number in (0, len(lines) - 2))
+            yield Strip(self.style.line_height, partial(lines.paint_line, number), joined)
+        yield Strip(self.after, with_next=self.with_next)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+    def strips(self) -> Iterator[Strip]:
+        yield Strip(13, with_next=True)
+        yield from Paragraph(self.text, Type(15, True, PRINT.accent), with_next=True, after=1).strips()
+        yield Strip(9, lambda painter: rule(painter, 0, PRINT.accent), with_next=True)
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    def strips(self) -> Iterator[Strip]:
+        yield Strip(HEIGHT)
+
+
+@dataclass(frozen=True)
+class Callout:
+    """A tinted box. A `grave` one is red."""
+
+    title: str
+    text: str
+    grave: bool = False
+
+    def strips(self) -> Iterator[Strip]:
+        accent, tint = (PRINT.warning, "#fcecea") if self.grave else ("#8a5a00", "#fdf5e2")
+        parts = [(self.title, Type(12, True, accent)), (self.text, Type(11))]
+
+        def strip(height: float, lines: Lines | None = None, number: int = 0, last: bool = False) -> Strip:
+            def paint(painter: QPainter) -> None:
+                # Strips overlap a little, or viewers would show seams between them.
+                painter.fillRect(QRectF(0, 0, WIDTH, height + 1), QColor(tint))
+                painter.fillRect(QRectF(0, 0, 3, height + 1), QColor(accent))
+                if lines:
+                    lines.paint_line(number, painter, 3 + PADDING)
+
+            return Strip(height, paint, with_next=not last)
+
+        yield strip(PADDING - 3)
+        for lines in (Lines(text, style, WIDTH - 3 - 2 * PADDING) for text, style in parts if text):
+            for number in range(len(lines)):
+                yield strip(lines.style.line_height, lines, number)
+        yield strip(PADDING - 3, last=True)
+        yield Strip(7)
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    """A row of large numbers. The first is the one that matters most."""
+
+    figures: Sequence[KeyFigure]
+
+    def strips(self) -> Iterator[Strip]:
+        width = (WIDTH - PADDING * (len(self.figures) - 1)) / len(self.figures)
+        tiles = []
+        for place, figure in enumerate(self.figures):
+            large = Type(28, True, PRINT.text if place else PRINT.accent, 1.3)
+            parts = ((figure.label, CAPTION), (figure.value, large), (figure.detail, NOTE))
+            tiles.append([Lines(text, style, width - 2 * PADDING - 4) for text, style in parts])
+        height = max(sum(lines.height for lines in tile) for tile in tiles) + 2 * PADDING
+
+        def paint(painter: QPainter) -> None:
+            for place, tile in enumerate(tiles):
+                left, top = place * (width + PADDING), float(PADDING)
+                painter.fillRect(QRectF(left, 0, width, height), QColor("#f4f5f6" if place else "#e7f1f8"))
+                for lines in tile:
+                    lines.paint(painter, left + PADDING + 2, top)
+                    top += lines.height
+
+        yield Strip(height, paint)
+        yield Strip(PADDING)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """One figure under its title, or several side by side. `width` is a share of the text's width."""
+
+    title: str
+    figures: Sequence[Figure]
+    height: float
+    note: str = ""
+    width: float = 1.0
+
+    def strips(self) -> Iterator[Strip]:
+        height = min(self.height, HEIGHT - 160)
+        each = (WIDTH * self.width - GUTTER * (len(self.figures) - 1)) // len(self.figures)
+
+        def paint(painter: QPainter) -> None:
+            for place, figure in enumerate(self.figures):
+                left = WIDTH * (1 - self.width) // 2 + place * (each + GUTTER)
+                paint_figure(figure, PRINT, painter, QRectF(left, 0, each, round(height)))
+
+        yield from Paragraph(self.title, CAPTION, with_next=True, after=1).strips()
+        yield from Paragraph(self.note, NOTE, with_next=True, after=3).strips()
+        yield Strip(height, paint)
+        yield Strip(14)

@@ -1,0 +1,140 @@
+"""Pouring blocks onto A4 pages, as a vector PDF."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontDatabase,
+    QFontMetricsF,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QPen,
+    QPicture,
+)
+from PySide6.QtWidgets import QApplication
+
+from msdesk.errors import StorageError
+from msdesk.figures.style import PRINT
+from msdesk.files import replacing
+from msdesk.version import __version__
+
+# Lengths are in 96ths of an inch.
+UNITS_PER_INCH = 96
+PAGE_WIDTH, PAGE_HEIGHT = 794, 1123
+MARGIN = 64
+WIDTH, HEIGHT = PAGE_WIDTH - 2 * MARGIN, PAGE_HEIGHT - 2 * MARGIN - 12
+RESEARCH_USE = "For research use only. Not for diagnosis."
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A slice of a block that no page break divides. `paint` has its top left corner at the origin."""
+
+    height: float
+    paint: Callable[[QPainter], None] | None = None
+    """None for space, which the top of a page drops"""
+    with_next: bool = False
+    head: "Strip | None" = None
+    """Repeated above this strip if it opens a page"""
+
+
+class Block(Protocol):
+    def strips(self) -> Iterable[Strip]: ...
+
+
+def write_pdf(blocks: Iterable[Block], path: Path, title: str) -> None:
+    """`title` names the document and stands at the foot of each page. Call it on the main thread."""
+    _require_application()
+    pages = paginate(strip for block in blocks for strip in block.strips())
+    # Qt reports no failure to write, so Python does the writing.
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(QPicture().logicalDpiX())
+    writer.setTitle(title)
+    writer.setCreator(f"msdesk {__version__}")
+    with QPainter(writer) as painter:
+        painter.scale(writer.resolution() / UNITS_PER_INCH, writer.resolution() / UNITS_PER_INCH)
+        for number, page in enumerate(pages, start=1):
+            if number > 1:
+                writer.newPage()
+            _paint_page(painter, page)
+            _paint_footer(painter, title, f"Page {number} of {len(pages)}")
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
+
+
+def paginate(strips: Iterable[Strip]) -> list[list[Strip]]:
+    pages: list[list[Strip]] = [[]]
+    used = 0.0
+    for group in _groups(strips):
+        height = sum(strip.height for strip in group)
+        for strip in group:
+            # A group that no page could hold breaks wherever it must.
+            needed = height if strip is group[0] and height <= HEIGHT else strip.height
+            if pages[-1] and used + needed > HEIGHT:
+                pages.append([strip.head] if strip.head else [])
+                used = strip.head.height if strip.head else 0.0
+            if strip.paint or pages[-1]:
+                pages[-1].append(strip)
+                used += strip.height
+    return [page for page in pages if page]
+
+
+def rule(painter: QPainter, y: float, colour: str, width: float = 0.6) -> None:
+    """A line across the text."""
+    painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap))
+    painter.drawLine(QLineF(0, y, WIDTH, y))
+
+
+def _groups(strips: Iterable[Strip]) -> Iterator[list[Strip]]:
+    group: list[Strip] = []
+    for strip in strips:
+        group.append(strip)
+        if not strip.with_next:
+            yield group
+            group = []
+    yield group
+
+
+def _require_application() -> None:
+    if QApplication.instance() is None:
+        # Qt's offscreen platform does not look where Windows keeps its fonts.
+        if windows := os.environ.get("SYSTEMROOT"):
+            os.environ.setdefault("QT_QPA_FONTDIR", str(Path(windows, "Fonts")))
+        QApplication(["msdesk", "-platform", "offscreen"])
+    if not QFontDatabase.families():
+        raise StorageError("The report needs a font, and none is installed. Install fonts-dejavu-core.")
+
+
+def _paint_page(painter: QPainter, page: Sequence[Strip]) -> None:
+    top = float(MARGIN)
+    for strip in page:
+        if strip.paint:
+            painter.save()
+            painter.translate(MARGIN, top)
+            strip.paint(painter)
+            painter.restore()
+        top += strip.height
+
+
+def _paint_footer(painter: QPainter, title: str, number: str) -> None:
+    painter.save()
+    painter.translate(MARGIN, PAGE_HEIGHT - MARGIN)
+    rule(painter, 0, PRINT.grid)
+    painter.setFont(PRINT.font())
+    painter.setPen(QColor(PRINT.muted))
+    line = QRectF(0, 6, WIDTH, 16)
+    short = QFontMetricsF(PRINT.font()).elidedText(title, Qt.TextElideMode.ElideRight, WIDTH * 0.3)
+    painter.drawText(line, Qt.AlignmentFlag.AlignLeft, short)
+    painter.drawText(line, Qt.AlignmentFlag.AlignHCenter, RESEARCH_USE)
+    painter.drawText(line, Qt.AlignmentFlag.AlignRight, number)
+    painter.restore()

@@ -1,0 +1,150 @@
+"""The report of a study: a page for the clinician, then the evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from msdesk.figures.boxes import BOXES_NOTE, draw_boxes
+from msdesk.figures.confusion import CONFUSION_NOTE, MAX_ROOMY_CLASSES, draw_confusion
+from msdesk.figures.curves import CURVES_NOTE, CurvesPlot
+from msdesk.figures.intervals import INTERVALS_NOTE, MAX_METHODS, draw_intervals, method_intervals
+from msdesk.figures.names import STATISTICS
+from msdesk.figures.panels import panel_grid
+from msdesk.figures.permutations import PERMUTATIONS_NOTE, draw_permutations
+from msdesk.figures.roc import ROC_NOTE, draw_roc
+from msdesk.figures.selection import MAX_BARS, draw_selection
+from msdesk.report import findings, study_tables
+from msdesk.report.blocks import TITLE, Heading, KeyFigures, PageBreak, Paragraph, Plot
+from msdesk.report.listing import Listing
+from msdesk.report.pages import Block, write_pdf
+from msdesk.report.table import Table
+from msdesk.report.text import BODY, NOTE
+from msdesk.study import narrative
+from msdesk.study.plan import fingerprint
+from msdesk.study.result import AUTO, StudyResult
+from msdesk.study.validation import Validation
+
+MAX_MARKERS = 25
+MAX_WRONG_SUBJECTS = 40
+MAX_REASONS = 3
+MAX_CHOICES = 8
+
+
+def write_study_report(result: StudyResult, path: Path | str) -> None:
+    """A vector PDF, also of an unfinished study. Call it on the main thread; it needs no screen."""
+    write_pdf(_blocks(result), Path(path), f"Study of {result.plan.created[:16].replace('T', ' ')}")
+
+
+def _blocks(result: StudyResult) -> Iterator[Block]:
+    yield from _first_page(result)
+    if auto := result.validations.get((AUTO, AUTO)):
+        yield PageBreak()
+        yield from _whole_procedure(result, auto)
+    if result.pair_curves:
+        yield from _methods_compared(result)
+        yield from _curves(result)
+    yield from _features(result)
+    yield Heading("Methods")
+    yield Paragraph(narrative.methods_paragraph(result.plan), replace(BODY, size=11))
+    if result.plan.design.left_out:
+        yield Heading("Left out, and why")
+        yield Table(study_tables.left_out_table(result))
+    yield Heading("Record")
+    versions = ", ".join(f"{name} {version}" for name, version in result.plan.versions.items())
+    yield Paragraph(f"Software: {versions}.\nSHA-256 of the inputs: {fingerprint(result.plan.design)}", NOTE)
+    yield Paragraph("msdesk is for research use. It is not a medical device.", NOTE)
+
+
+def _first_page(result: StudyResult) -> Iterator[Block]:
+    plan = result.plan
+    callouts = [findings.callout(notice) for notice in result.notices if notice.code != "left-out"]
+    yield Paragraph(f"msdesk study report · {plan.created[:10]}", replace(NOTE, size=11))
+    yield from (callout for callout in callouts if callout.grave)
+    yield Paragraph(narrative.question(plan), TITLE, after=0)
+    yield Heading("Result")
+    if figures := findings.key_figures(result):
+        yield KeyFigures(figures)
+    if not result.headline or result.headline.beats_chance:
+        yield Paragraph(findings.verdict(result), replace(BODY, size=13, bold=bool(result.headline)))
+    if figures:
+        yield Paragraph(findings.how_to_read(result))
+    if others := [callout for callout in callouts if not callout.grave]:
+        yield Heading("Warnings")
+        yield from others
+    yield Heading("Cohort")
+    yield Paragraph(narrative.cohort_sentence(plan))
+    yield Paragraph(_exclusions(result))
+    yield Table(replace(study_tables.cohort_table(result), title=""))
+
+
+def _exclusions(result: StudyResult) -> str:
+    reasons = Counter(reason for *_, reason in result.plan.design.left_out)
+    if not reasons:
+        return "Nothing was left out."
+    lines = [f"•  {count} left out: {reason}" for reason, count in reasons.most_common(MAX_REASONS)]
+    if rest := sum(count for _, count in reasons.most_common()[MAX_REASONS:]):
+        lines.append(f"•  {rest} left out for other reasons. The end of this report lists each.")
+    return "\n".join(lines)
+
+
+def _whole_procedure(result: StudyResult, auto: Validation) -> Iterator[Block]:
+    classes = len(auto.design.classes)
+    yield Heading("The whole procedure on unseen subjects")
+    few = classes <= MAX_ROOMY_CLASSES
+    yield Plot("ROC curve", [partial(draw_roc, auto)], 250 if few else 290, ROC_NOTE, 0.66 if few else 1)
+    height, width = (100 + 38 * classes, 0.4 + 0.1 * classes) if few else (130 + 18 * classes, 1)
+    yield Plot("Confusion matrix", [partial(draw_confusion, auto)], height, CONFUSION_NOTE, width)
+    yield Table(study_tables.class_table(auto))
+    if len(result.null_accuracies):
+        yield Plot("Permutation test", [partial(draw_permutations, result)], 180, PERMUTATIONS_NOTE)
+    if auto.often_wrong.empty:
+        yield Paragraph("No subject was called wrongly in half or more of its tests.")
+    else:
+        yield _top(study_tables.often_wrong_table(auto), MAX_WRONG_SUBJECTS)
+
+
+def _methods_compared(result: StudyResult) -> Iterator[Block]:
+    yield Heading("Methods compared")
+    yield Paragraph(narrative.ties_sentence(result), with_next=True)
+    several = bool(result.validations) and len(result.pair_names) > 1
+    if several:
+        rows = method_intervals(result)
+        title = f"The best {MAX_METHODS} methods" if len(result.pair_names) > MAX_METHODS else "Each method"
+        yield Plot(title, [partial(draw_intervals, rows)], 55 + 19 * len(rows), INTERVALS_NOTE)
+    yield Table(replace(study_tables.methods_table(result), title=""))
+    if several:
+        yield _top(study_tables.choices_table(result, result.validations[AUTO, AUTO]), MAX_CHOICES)
+
+
+def _curves(result: StudyResult) -> Iterator[Block]:
+    study = result.plan.study
+    rows, legend = panel_grid(study)[0], 20 + 19 * len(study.classifiers)
+    yield Heading("Accuracy and the number of features")
+    yield Plot("Accuracy curves", [partial(CurvesPlot, result)], max(40 + 210 * rows, legend), CURVES_NOTE)
+    for place, (statistic, title) in enumerate(STATISTICS.items()):
+        figure = partial(draw_boxes, result, statistic=statistic)
+        yield Plot(f"{title}, by split", [figure], max(20 + 140 * rows, legend), "" if place else BOXES_NOTE)
+    yield Heading("The tables of the two source papers")
+    yield from map(Table, study_tables.paper_tables(result))
+
+
+def _features(result: StudyResult) -> Iterator[Block]:
+    if result.markers.empty:
+        return
+    yield Heading("Markers and top features")
+    yield _top(study_tables.marker_table(result), MAX_MARKERS)
+    for selector in result.features["selector"].unique():
+        ranking = study_tables.ranking_table(result, selector)
+        bars = min(MAX_BARS, len(ranking.frame))
+        yield Plot(ranking.title, [partial(draw_selection, result, selector)], 55 + 14 * bars, ranking.note)
+        if not result.plan.study.classifiers:
+            yield _top(replace(ranking, note=""), 2 * MAX_BARS)
+
+
+def _top(listing: Listing, rows: int) -> Table:
+    if len(listing.frame) <= rows:
+        return Table(listing)
+    title = f"{listing.title} (the first {rows} of {len(listing.frame):,})"
+    return Table(replace(listing, title=title, frame=listing.frame.head(rows)))

@@ -1,0 +1,83 @@
+"""A table that runs over pages, with its head on each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from msdesk.figures.style import PRINT
+from msdesk.report.blocks import CAPTION, Paragraph
+from msdesk.report.listing import Listing
+from msdesk.report.pages import WIDTH, Strip, rule
+from msdesk.report.text import NOTE, Lines, Type
+
+CELL = Type(10, leading=1.35)
+HEAD = replace(CELL, bold=True)
+GAP = 12
+ROW_PADDING = 2.5
+MAX_CELL_CHARACTERS = 700
+"""So that a row always fits a page. The CSV files have every text whole."""
+LONGEST_UNBROKEN = 90
+MAX_UNDIVIDED_ROWS = 14
+
+
+@dataclass(frozen=True)
+class Table:
+    listing: Listing
+
+    def strips(self) -> Iterator[Strip]:
+        listing = self.listing
+        rows = [[_shortened(cell) for cell in row] for row in listing.cells()]
+        headings = [_shortened(heading) for heading in listing.frame.columns]
+        widths = _column_widths(headings, rows)
+        yield from Paragraph(listing.title, CAPTION, with_next=True, after=1).strips()
+        yield from Paragraph(listing.note, NOTE, with_next=True, after=1).strips()
+        yield Strip(4, with_next=True)
+        head = replace(self._row(headings, widths, HEAD, PRINT.text), with_next=True)
+        yield head
+        for number, row in enumerate(rows, start=1):
+            last = number == len(rows)
+            joined = len(rows) <= MAX_UNDIVIDED_ROWS or number in (1, 2, len(rows) - 1)
+            strip = self._row(row, widths, CELL, PRINT.text if last else PRINT.grid)
+            yield replace(strip, head=head, with_next=joined and not last)
+        yield Strip(16)
+
+    def _row(self, texts: Sequence[str], widths: Sequence[float], style: Type, underline: str) -> Strip:
+        right = [heading in self.listing.formats for heading in self.listing.frame.columns]
+        cells = [Lines(text, style, *how) for text, *how in zip(texts, widths, right, strict=True)]
+        height = max(cell.height for cell in cells) + 2 * ROW_PADDING
+
+        def paint(painter: QPainter) -> None:
+            left = 0.0
+            for cell, width in zip(cells, widths, strict=True):
+                cell.paint(
+                    painter, left, height - ROW_PADDING - cell.height if style is HEAD else ROW_PADDING
+                )
+                left += width + GAP
+            if style is HEAD:
+                rule(painter, 0, PRINT.text, 0.9)
+            rule(painter, height, underline)
+
+        return Strip(height, paint)
+
+
+def _shortened(text: str) -> str:
+    text, half = " ".join(text.split()), MAX_CELL_CHARACTERS // 2
+    return text if len(text) <= MAX_CELL_CHARACTERS else f"{text[:half]} … {text[-half:]}"
+
+
+def _column_widths(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[float]:
+    """Headings wrap first, then long cells. Words are broken last."""
+    plain, bold = (QFontMetricsF(style.font()).horizontalAdvance for style in (CELL, HEAD))
+    columns = [{row[place] for row in rows} for place in range(len(headings))]
+    cells = np.array([max(map(plain, column), default=0) for column in columns]) + 2
+    words = np.array([max(map(bold, heading.split()), default=0) for heading in headings]) + 2
+    whole = np.array([bold(heading) for heading in headings]) + 2
+    tight = np.maximum(np.minimum(cells, LONGEST_UNBROKEN), np.minimum(words, LONGEST_UNBROKEN))
+    unwrapped = np.maximum(tight, np.minimum(cells, WIDTH))
+    room = WIDTH - GAP * (len(headings) - 1)
+    steps = [0 * tight, tight, unwrapped, np.maximum(unwrapped, whole)]
+    steps.append(steps[-1] + room)
+    totals = [step.sum() for step in steps]
+    return [float(np.interp(room, totals, column)) for column in np.transpose(steps)]
