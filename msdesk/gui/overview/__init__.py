@@ -1,0 +1,11 @@
+"""The Overview view."""
+
+from PySide6.QtWidgets import QWidget
+
+from msdesk.gui.state import AppState
+
+
+class OverviewView(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state

@@ -1,0 +1,11 @@
+"""The Preprocessing view."""
+
+from PySide6.QtWidgets import QWidget
+
+from msdesk.gui.state import AppState
+
+
+class PreprocessPanel(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state

@@ -1,0 +1,243 @@
+"""The one object through which all widgets talk."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor
+
+from msdesk.data import Cohort, Sample
+from msdesk.extraction import Prepared
+from msdesk.figures import style
+from msdesk.gui.actions import Actions
+from msdesk.gui.appearance import Appearance
+from msdesk.gui.jobs import Job, Runner, Work
+from msdesk.gui.state.availability import Availability
+from msdesk.gui.state.document import Document
+from msdesk.gui.state.keeper import Snapshot
+from msdesk.gui.state.models import Models
+from msdesk.gui.state.prepared import PreparedCache
+from msdesk.gui.state.studies import Studies
+from msdesk.gui.widgets.errors import error_message
+from msdesk.presets import make_recipe
+from msdesk.progress import Progress
+from msdesk.recipe import Recipe
+from msdesk.storage import Project
+
+VIEWS = ("spectra", "overview", "peaks", "results", "predictions")
+
+
+class AppState(QObject):
+    """Use it on the GUI thread. Its values are immutable, so read them there and hand them to a job.
+
+    `jobs` runs background work, `actions` has the shared commands, `studies` and `models` list those of
+    the project, and `document` opens, edits and closes it. Connect signals to methods of a QObject rather
+    than to lambdas, so that the connection ends with the widget.
+    """
+
+    project_changed = Signal()
+    """Another project is open, or none. The other signals follow."""
+    cohort_changed = Signal()
+    """Samples, classes, flags or exclusions, and with them perhaps the class colours"""
+    recipe_changed = Signal()
+    """`recipe`, `preset` or `recipe_problem`"""
+    prepared_changed = Signal()
+    """`prepared` arrived, failed, or is out of date and None again"""
+    selection_changed = Signal()
+    """`selected` or `current`"""
+    theme_changed = Signal()
+    range_requested = Signal(float, float)
+    view_requested = Signal(str)
+    announced = Signal(str)
+    readout_changed = Signal(str)
+    """Emit it to put the cursor's position in the status bar, or "" to clear it"""
+
+    def __init__(self, jobs: Runner, actions: Actions, appearance: Appearance) -> None:
+        super().__init__(jobs)
+        self.jobs, self.actions, self.appearance = jobs, actions, appearance
+        self.cohort = Cohort()
+        self.recipe: Recipe | None = None
+        self.preset = "auto"
+        """The preset that `recipe` follows, or "" for the user's own"""
+        self.recipe_problem = ""
+        """Why there are samples but no recipe; "" while it is merely being made"""
+        self.prepared: Prepared | None = None
+        """`cohort.included` after the recipe's steps, once `request_prepared` has made it"""
+        self.prepared_problem = ""
+        self.selected: tuple[str, ...] = ()
+        self.current: str | None = None
+        """The id of the one sample that single-spectrum views show. None only without samples."""
+        self.prepared_cache = PreparedCache(jobs.executor)
+        self._prepared_for: object = None
+        self._preparing = False
+        self.document = Document(jobs, self)
+        self.document.switched.connect(self._switch)
+        self.document.refreshed.connect(self._refresh)
+        self.studies = Studies(self)
+        self.models = Models(self)
+        self._availability = Availability(self)
+        appearance.changed.connect(self.theme_changed)
+
+    @property
+    def project(self) -> Project | None:
+        """Its calls touch the disk: make them in a job, and make edits through `document.edit`."""
+        return self.document.project
+
+    @property
+    def theme(self) -> style.Theme:
+        return style.DARK if self.appearance.dark else style.LIGHT
+
+    @property
+    def current_sample(self) -> Sample | None:
+        return self.cohort.by_id.get(self.current or "")
+
+    def class_colour(self, label: str) -> QColor:
+        """The same in every view. Grey for no class, or one that the cohort lacks."""
+        classes = self.cohort.classes
+        return (
+            style.class_colour(classes.index(label), self.theme)
+            if label in classes
+            else QColor(self.theme.muted)
+        )
+
+    def select(self, ids: Iterable[str], current: str | None = None) -> None:
+        """Select these samples everywhere. `current` is by default kept if among them, or else the first."""
+        known = self.cohort.by_id
+        selected = tuple(one for one in dict.fromkeys(ids) if one in known)
+        if current not in known:
+            kept = self.current in (selected or known)
+            current = self.current if kept else next(iter(selected or known), None)
+        if (selected, current) != (self.selected, self.current):
+            self.selected, self.current = selected, current
+            self.selection_changed.emit()
+
+    def show_view(self, name: str) -> None:
+        """Bring one of `VIEWS` to the front."""
+        self.view_requested.emit(name)
+
+    def show_range(self, low: float, high: float) -> None:
+        """Ask the views that have an m/z axis to zoom. It does not change the tab."""
+        self.range_requested.emit(low, high)
+
+    def announce(self, message: str) -> None:
+        """A passing message in the status bar."""
+        self.announced.emit(message)
+
+    def show_error(self, error: BaseException, doing: str = "") -> None:
+        self.jobs.failed.emit(error, doing)
+
+    def write_file(self, title: str, path: Path, work: Work) -> Job:
+        """Run `work`, which writes `path`, as a titled job, and say when it is saved."""
+        return self.jobs.start(work, lambda _: self.announce(f"Saved {path}"), title=title)
+
+    def update_samples(self, ids: Iterable[str], description: str, **values: Any) -> None:
+        """Give samples a new `label`, `subject`, `batch` or `keep`, as one step that can be undone."""
+        wanted = set(ids)
+
+        def change(project: Project, _: Progress) -> None:
+            samples = project.cohort().samples
+            project.update_samples(
+                (replace(one, **values) for one in samples if one.id in wanted), description
+            )
+
+        self.document.edit(change)
+
+    def set_recipe(self, recipe: Recipe, description: str = "Change the preprocessing") -> None:
+        """The user's own recipe. It holds at once, and is saved as a step that can be undone."""
+        if recipe != self.recipe:
+            self._set_recipe(recipe, "", "")
+            self._check_prepared()
+            self.recipe_changed.emit()
+            if not self.document.locked_reason:
+                self.document.edit(lambda project, _: project.set_recipe(recipe, "", description))
+
+    def set_preset(self, preset: str) -> None:
+        """Fit a preset to the cohort in the background. Its recipe then follows the included samples."""
+
+        def change(project: Project, progress: Progress) -> None:
+            recipe = make_recipe(preset, project.cohort(), progress)
+            project.set_recipe(recipe, preset, f"Use the {preset} preset")
+
+        self.document.edit(change, title="Fitting the preset")
+
+    def request_prepared(self) -> Prepared | None:
+        """`prepared` if it is ready. Otherwise start on it, and emit `prepared_changed` in the end.
+
+        Call it only from a view that is visible. After a failure or a Cancel, `prepared_problem` says so
+        and nothing starts again until the inputs change or `retry_prepared` is called.
+        """
+        if self.prepared is None and self.recipe and not (self._preparing or self.prepared_problem):
+            self._preparing = True
+            self.jobs.latest(
+                "prepared",
+                self.preparer(),
+                partial(setattr, self, "prepared"),
+                title="Preprocessing",
+                failed=lambda error: setattr(self, "prepared_problem", error_message(error)),
+                ended=self._end_preparing,
+            )
+        return self.prepared
+
+    def retry_prepared(self) -> None:
+        self.prepared_problem = ""
+        self.request_prepared()
+        self.prepared_changed.emit()
+
+    def preparer(self) -> Callable[[Progress], Prepared]:
+        """For a job that needs what `prepared` is or will be now. There must be a recipe."""
+        assert self.recipe
+        ids = [sample.id for sample in self.cohort.included]
+        return partial(self.prepared_cache.get, self.cohort, ids, self.recipe)
+
+    def _end_preparing(self) -> None:
+        self._preparing = False
+        if self.prepared is None and not self.prepared_problem:
+            self.prepared_problem = "Preprocessing was cancelled."
+        self.prepared_changed.emit()
+
+    def _switch(self) -> None:
+        self.prepared_cache.clear()
+        self.cohort, self.selected, self.current = Cohort(), (), None
+        self._set_recipe(None, "auto", "")
+        self._check_prepared()
+        for signal in (
+            self.project_changed,
+            self.cohort_changed,
+            self.recipe_changed,
+            self.selection_changed,
+        ):
+            signal.emit()
+
+    def _refresh(self, snapshot: Snapshot) -> None:
+        """All values are set before any signal, so that no view sees a mixture of old and new."""
+        cohort_differs, self.cohort = snapshot.cohort is not self.cohort, snapshot.cohort
+        recipe_differs = self._set_recipe(snapshot.recipe, snapshot.preset, snapshot.recipe_problem)
+        known, selection = self.cohort.by_id, (self.selected, self.current)
+        self.selected = tuple(one for one in self.selected if one in known)
+        if self.current not in known:
+            first = next(iter(self.cohort.included or self.cohort.samples), None)
+            self.selected = self.selected or ((first.id,) if first else ())
+            self.current = next(iter(self.selected), None)
+        self._check_prepared()
+        if cohort_differs:
+            self.cohort_changed.emit()
+        if recipe_differs:
+            self.recipe_changed.emit()
+        if selection != (self.selected, self.current):
+            self.selection_changed.emit()
+
+    def _set_recipe(self, recipe: Recipe | None, preset: str, problem: str) -> bool:
+        differs = (recipe, preset, problem) != (self.recipe, self.preset, self.recipe_problem)
+        self.recipe, self.preset, self.recipe_problem = recipe, preset, problem
+        return differs
+
+    def _check_prepared(self) -> None:
+        inputs = self.recipe and (self.recipe.steps, [(one.id, one.digest) for one in self.cohort.included])
+        if inputs != self._prepared_for:
+            self._prepared_for = inputs
+            self.jobs.drop("prepared")
+            self.prepared, self.prepared_problem, self._preparing = None, "", False
+            self.prepared_changed.emit()

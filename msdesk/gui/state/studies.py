@@ -1,0 +1,231 @@
+"""The project's studies: the list, the one on show, and the one that runs."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from msdesk.data import Cohort
+from msdesk.errors import DataError
+from msdesk.gui.jobs import Job, JobProgress
+from msdesk.gui.state.keeper import Snapshot
+from msdesk.progress import Progress
+from msdesk.storage import Entry, Project
+from msdesk.study.plan import Plan, plan_study
+from msdesk.study.result import StudyResult
+from msdesk.study.run import run_plan
+from msdesk.study.settings import Study
+
+if TYPE_CHECKING:
+    from msdesk.gui.state.app_state import AppState
+
+_LIVE_SECONDS = 0.5
+# Tables are made afresh for each live update, which must not slow the study by more than this share.
+_LIVE_SHARE = 0.05
+_TABLES = ("headline", "summary", "curves", "by_split", "features", "markers", "notices")
+
+
+class Studies(QObject):
+    """One study runs at a time. A `StudyResult` given out here has its main tables computed already."""
+
+    changed = Signal()
+    """`entries`, `running_id`, or which studies are stale"""
+    current_changed = Signal()
+    """`current` is another study, or the same one with more outcomes"""
+    finished = Signal(int)
+    """The study with this id ran to its end"""
+
+    def __init__(self, state: "AppState") -> None:
+        super().__init__(state)
+        self.entries: tuple[Entry, ...] = ()
+        """Oldest first"""
+        self.current_id: int | None = None
+        self.current: StudyResult | None = None
+        """None also while it loads"""
+        self.running_id: int | None = None
+        self._state = state
+        self._stale: frozenset[int] = frozenset()
+        self._plans: dict[int, Plan] = {}
+        self._job: Job | None = None
+        self._checked: object = None
+        state.document.switched.connect(self._reset)
+        state.document.refreshed.connect(self._refresh)
+
+    @property
+    def current_entry(self) -> Entry | None:
+        return self.entry(self.current_id)
+
+    def entry(self, study_id: int | None) -> Entry | None:
+        """`entry.complete` is false for an unfinished study."""
+        return next((entry for entry in self.entries if entry.id == study_id), None)
+
+    def is_stale(self, study_id: int | None) -> bool:
+        """Whether its spectra, labels or recipe have changed since it was planned."""
+        return study_id in self._stale
+
+    def select(self, study_id: int | None) -> None:
+        if study_id != self.current_id:
+            self.current_id, self.current = study_id, None
+            self._load_current()
+            self.current_changed.emit()
+
+    def load(self, study_id: int, progress: Progress) -> StudyResult:
+        """Any study, as far as it got. Call it from a job."""
+        project = self._state.project
+        progress.check()
+        assert project
+        return _with_tables(project.load_study(study_id))
+
+    def run(self, study: Study, name: str = "") -> None:
+        """Plan `study` on the cohort and recipe as they are, store it, run it, and show it as it goes."""
+        name = name or f"{'Comparison' if study.classifiers else 'Ranking'} {len(self.entries) + 1}"
+        document = self._state.document
+        keeper = document.keeper
+
+        def change(project: Project, _: Progress) -> int:
+            assert keeper
+            now = keeper.snapshot()
+            if now.recipe is None:
+                raise DataError(now.recipe_problem or "There are no spectra to study. Import some first.")
+            return project.add_study(plan_study(now.cohort, now.recipe, study), name)
+
+        document.edit(change, self.resume)
+
+    def resume(self, study_id: int) -> None:
+        """Run what is left of a study, with its own recipe and labels. One that is running is stopped."""
+        self.cancel()
+        project = self._state.project
+        assert project
+        self.running_id = study_id
+        self.select(study_id)
+        self._job = self._state.jobs.start(
+            partial(self._work, project, study_id, self._state.jobs.executor),
+            partial(self._finish, study_id),
+            title="Running the study",
+            partial=partial(self._show, study_id),
+            ended=self._end,
+        )
+        self.changed.emit()
+        self._state.show_view("results")
+
+    def cancel(self) -> None:
+        """Finished repeats are kept."""
+        if self._job:
+            self._job.cancel()
+
+    def rename(self, study_id: int, name: str) -> None:
+        self._state.document.edit(lambda project, _: project.rename_study(study_id, name))
+
+    def delete(self, study_id: int) -> None:
+        """It can be undone."""
+        if study_id == self.current_id:
+            self.select(None)
+        if study_id == self.running_id:
+            self.cancel()
+        self._state.document.edit(lambda project, _: project.delete_study(study_id))
+
+    def _work(
+        self, project: Project, study_id: int, executor: Executor, progress: JobProgress
+    ) -> StudyResult:
+        result, cohort = project.load_study(study_id), project.cohort()
+        plan, publish = result.plan, _paced(progress.publish)
+        publish(result)
+        _require_spectra(plan, cohort)
+        self._state.jobs.wait_for_kernels(progress)
+        prepared = self._state.prepared_cache.get(cohort, plan.design.ids, plan.recipe, progress)
+        for outcome in run_plan(plan, prepared, progress, executor, result.finished_keys):
+            project.add_outcome(study_id, outcome)
+            result = result.extended([outcome])
+            publish(result)
+        return _with_tables(result)
+
+    def _show(self, study_id: int, result: StudyResult) -> None:
+        if study_id == self.current_id:
+            self._state.jobs.drop("study")
+            self.current = result
+            self.current_changed.emit()
+
+    def _finish(self, study_id: int, result: StudyResult) -> None:
+        self.running_id = None
+        self._show(study_id, result)
+        self._state.announce(result.headline.sentence if result.headline else "The study has finished.")
+        self.finished.emit(study_id)
+
+    def _end(self) -> None:
+        stopped, self.running_id, self._job = self.running_id, None, None
+        if stopped is not None and stopped == self.current_id and self.entry(stopped):
+            self._load_current()
+        self._state.document.refresh()
+        self.changed.emit()
+
+    def _load_current(self) -> None:
+        self._state.jobs.drop("study")
+        if self.current_id is not None:
+            work, show = partial(self.load, self.current_id), partial(self._show, self.current_id)
+            self._state.jobs.latest("study", work, show)
+
+    def _reset(self) -> None:
+        self.entries, self._plans, self._stale, self._checked = (), {}, frozenset(), None
+        self.select(None)
+
+    def _refresh(self, snapshot: Snapshot) -> None:
+        differs, self.entries = snapshot.studies != self.entries, snapshot.studies
+        if self.running_id is not None and differs and not self.entry(self.running_id):
+            self.cancel()
+        if self.current_entry is None and (self.current_id is None or self.current_id != self.running_id):
+            self.select(self.entries[-1].id if self.entries else None)
+        if differs:
+            self.changed.emit()
+        inputs = (snapshot.cohort, snapshot.recipe, [entry.id for entry in self.entries])
+        if inputs != self._checked and (project := self._state.project):
+            self._checked = inputs
+            self._state.jobs.latest("stale", partial(_stale_ids, project, self._plans, snapshot), self._mark)
+
+    def _mark(self, stale: frozenset[int]) -> None:
+        if stale != self._stale:
+            self._stale = stale
+            self.changed.emit()
+
+
+def _stale_ids(
+    project: Project, plans: dict[int, Plan], snapshot: Snapshot, progress: Progress
+) -> frozenset[int]:
+    stale = set()
+    for entry in snapshot.studies:
+        progress.check()
+        if entry.id not in plans:
+            plans[entry.id] = project.load_plan(entry.id)
+        if not plans[entry.id].matches(snapshot.cohort, snapshot.recipe):
+            stale.add(entry.id)
+    return frozenset(stale)
+
+
+def _require_spectra(plan: Plan, cohort: Cohort) -> None:
+    present = {(sample.id, sample.digest) for sample in cohort.samples}
+    if gone := [one.id for one in plan.design.samples if (one.id, one.digest) not in present]:
+        raise DataError(
+            f"This study cannot go on, because {len(gone):,} of its spectra, such as {gone[0]}, were removed "
+            "from the project. Undo that, or start a new study."
+        )
+
+
+def _with_tables(result: StudyResult) -> StudyResult:
+    for table in _TABLES:
+        getattr(result, table)
+    return result
+
+
+def _paced(publish: Callable[[StudyResult], None]) -> Callable[[StudyResult], None]:
+    due = 0.0
+
+    def publish_if_due(result: StudyResult) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            started = time.thread_time()
+            publish(_with_tables(result))
+            due = now + max(_LIVE_SECONDS, (time.thread_time() - started) / _LIVE_SHARE)
+
+    return publish_if_due

@@ -1,0 +1,82 @@
+"""Messages that stay in view without interrupting."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from msdesk.gui.icons import icon
+from msdesk.gui.widgets.basics import action_button, set_role, text_label
+
+if TYPE_CHECKING:
+    from msdesk.data import Notice
+
+Level = Literal["info", "success", "warning", "error"]
+# Legible on both the light and the dark washes.
+LEVEL_COLOURS = {"info": "#3584e4", "success": "#26a269", "warning": "#c98500", "error": "#e0443a"}
+
+
+class Banner(QFrame):
+    """A strip with one message, hidden while it has none."""
+
+    def __init__(self, parent: QWidget | None = None, *, closable: bool = False) -> None:
+        super().__init__(parent)
+        self._sign = text_label()
+        self._label = text_label(wrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._button: QPushButton | None = None
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 6, 8, 6)
+        self._row.setSpacing(8)
+        self._row.addWidget(self._sign)
+        self._row.addWidget(self._label, 1)
+        if closable:
+            close = QToolButton(icon=icon("dismiss"), toolTip="Dismiss", accessibleName="Dismiss")
+            close.clicked.connect(self.clear)
+            self._row.addWidget(close)
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_message(self, text: str, level: Level = "warning", action: QAction | None = None) -> None:
+        """`action` gets a button beside the text. Empty text hides the banner."""
+        self._label.setText(text)
+        self._sign.setPixmap(icon(level, LEVEL_COLOURS[level]).pixmap(18, 18))
+        set_role(self, level, "level")
+        if self._button:
+            self._button.hide()
+            self._button.deleteLater()
+        self._button = action_button(action) if action else None
+        if self._button:
+            self._row.insertWidget(2, self._button)
+        self.setVisible(bool(text))
+
+    def clear(self) -> None:
+        self.show_message("")
+
+
+class NoticeList(QWidget):
+    """A banner for each notice."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.banners: list[Banner] = []
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(4)
+        self.hide()
+
+    def set_notices(self, notices: Iterable["Notice"], grave: Iterable[str] = ()) -> None:
+        """Those whose codes are in `grave` are shown as errors, the rest as warnings."""
+        shown, codes = list(notices), set(grave)
+        while len(self.banners) < len(shown):
+            self.banners.append(Banner(self))
+            self._column.addWidget(self.banners[-1])
+        for banner, notice in zip(self.banners, shown, strict=False):
+            banner.show_message(notice.message, "error" if notice.code in codes else "warning")
+        for banner in self.banners[len(shown) :]:
+            banner.clear()
+        self.setVisible(bool(shown))

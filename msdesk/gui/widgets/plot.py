@@ -1,0 +1,141 @@
+"""A place for pyqtgraph plots that follows the theme and saves itself as a picture."""
+
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+
+from msdesk.errors import StorageError
+from msdesk.figures.style import Figure
+from msdesk.files import replacing
+from msdesk.gui.icons import icon
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.choosers import choose_save_path
+
+# Three times the screen's 96 dots an inch is about what journals ask for.
+_PNG_SCALE = 3
+_DOTS_PER_METRE = 96 / 0.0254
+
+
+class PlotPanel(QWidget):
+    """`canvas` is the `GraphicsLayoutWidget`, and `controls` a row above it for the view's own widgets.
+
+    Either hand `draw` a figure, which is drawn again when the theme changes, or keep your own items in
+    `canvas` and restyle them on `state.theme_changed`. `name` is the suggested name of a saved picture.
+    """
+
+    drawn = Signal(object)
+    """What the figure returned, after each drawing"""
+
+    def __init__(self, state: AppState, name: str = "plot", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.state, self.name = state, name
+        self._figure: Figure | None = None
+        self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas.setAccessibleName(name)
+        self.canvas.setMinimumSize(120, 80)
+        self.controls = QHBoxLayout()
+        self.export_button = self._make_export_button()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(self.controls)
+        column.addWidget(self.canvas, 1)
+        self.canvas.installEventFilter(self)
+        state.theme_changed.connect(self._redraw)
+        self._redraw()
+
+    def draw(self, figure: Figure | None) -> Any:
+        """Replace everything with `figure(layout, theme)` and return its result. None clears the panel."""
+        self._figure = figure
+        # A cleared layout would keep the old figure's row and column sizes.
+        old, self.canvas.ci = self.canvas.ci, pg.GraphicsLayout()
+        old.clear()
+        self.canvas.setCentralItem(self.canvas.ci)
+        for name in ("nextRow", "nextCol", "addPlot", "addViewBox", "addItem", "getItem", "addLayout"):
+            setattr(self.canvas, name, getattr(self.canvas.ci, name))
+        for name in ("nextColumn", "addLabel", "removeItem", "itemIndex", "clear"):
+            setattr(self.canvas, name, getattr(self.canvas.ci, name))
+        if figure is None:
+            return None
+        result = figure(self.canvas.ci, self.state.theme)
+        self.drawn.emit(result)
+        return result
+
+    def image(self) -> QImage:
+        image = QImage(self.canvas.viewport().size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_PNG_SCALE)
+        self._paint(image)
+        image.setDevicePixelRatio(1)
+        image.setDotsPerMeterX(round(_DOTS_PER_METRE * _PNG_SCALE))
+        image.setDotsPerMeterY(round(_DOTS_PER_METRE * _PNG_SCALE))
+        return image
+
+    def save(self, path: Path) -> None:
+        """What is on screen: as SVG if that is the suffix, and otherwise as PNG."""
+        if path.suffix.lower() != ".svg":
+            image = self.image()
+            self.state.write_file("Saving the picture", path, lambda _: _write_png(image, path))
+            return
+        area = self.canvas.viewport().rect()
+        with replacing(path) as scratch:
+            drawing = QSvgGenerator(fileName=str(scratch), title=self.name, size=area.size(), resolution=96)
+            drawing.setViewBox(QRect(area))
+            self._paint(drawing)
+        self.state.announce(f"Saved {path}")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.export_button.move(self.canvas.width() - self.export_button.sizeHint().width() - 2, 2)
+        return False
+
+    def _make_export_button(self) -> QToolButton:
+        menu = QMenu(self)
+        menu.addAction("Save as PNG…", lambda: self._ask("PNG picture", "png"))
+        menu.addAction("Save as SVG…", lambda: self._ask("SVG drawing", "svg"))
+        menu.addAction("Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.image()))
+        made = QToolButton(
+            self.canvas, icon=icon("image"), popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        made.setToolTip("Save or copy this plot")
+        made.setAccessibleName("Save or copy this plot")
+        made.setCursor(Qt.CursorShape.ArrowCursor)
+        made.setMenu(menu)
+        return made
+
+    def _ask(self, kind: str, suffix: str) -> None:
+        if path := choose_save_path(self, "Save the plot", f"{self.name}.{suffix}", f"{kind} (*.{suffix})"):
+            self.save(path)
+
+    def _paint(self, device: QPaintDevice) -> None:
+        area, scene = self.canvas.viewport().rect(), self.canvas.scene()
+        scene.prepareForPaint()
+        # In export mode scatter plots draw their symbols as shapes, and curves are smoothed.
+        items = [item for item in scene.items() if hasattr(item, "setExportMode")]
+        for item in items:
+            item.setExportMode(True, {"antialias": True})
+        try:
+            with QPainter(device) as painter:
+                painter.setRenderHints(
+                    QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
+                )
+                painter.fillRect(area, QColor(self.state.theme.background))
+                scene.render(painter, QRectF(area), self.canvas.mapToScene(area).boundingRect())
+        finally:
+            for item in items:
+                item.setExportMode(False)
+
+    def _redraw(self) -> None:
+        self.canvas.setBackground(self.state.theme.background)
+        if self._figure:
+            self.draw(self._figure)
+
+
+def _write_png(image: QImage, path: Path) -> None:
+    with replacing(path) as scratch:
+        if not image.save(str(scratch)):
+            raise StorageError(f"Cannot write {path}. Choose another place.")

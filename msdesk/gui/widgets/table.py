@@ -1,0 +1,215 @@
+"""A sortable view of a DataFrame that copies to a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QTableView, QWidget
+
+from msdesk.export import as_text_cell, write_csv
+from msdesk.gui.widgets.basics import tooltip
+from msdesk.gui.widgets.choosers import choose_save_path
+
+Index = QModelIndex | QPersistentModelIndex
+Format = str | Callable[[Any], str]
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+_WIDEST_COLUMN = 340
+_ROWS_MEASURED = 40
+
+
+def style_table(view: QTableView) -> None:
+    """The look and habits that all the window's tables share."""
+    view.setAlternatingRowColors(True)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 9)
+    header = view.horizontalHeader()
+    header.setHighlightSections(False)
+    header.setResizeContentsPrecision(_ROWS_MEASURED)
+    header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+    header.setSortIndicatorClearable(True)
+    view.setSortingEnabled(True)
+
+
+def copy_rows(rows: Iterable[Iterable[Any]]) -> None:
+    """Put cells on the clipboard so that a spreadsheet reads numbers as numbers and text as text."""
+    point = QLocale().decimalPoint()
+
+    def cell(value: Any) -> str:
+        if isinstance(value, str):
+            return as_text_cell(value)
+        return "" if pd.isna(value) else str(value).replace(".", point)
+
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(cell, row) for row in rows)
+    QGuiApplication.clipboard().setText(text.getvalue())
+
+
+class FrameModel(QAbstractTableModel):
+    """`order[row]` is the position in `frame` of the row shown."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._sorting = (-1, Qt.SortOrder.AscendingOrder)
+        self.load(pd.DataFrame(), {}, {}, {})
+
+    def load(
+        self,
+        frame: pd.DataFrame,
+        headers: Mapping[str, str],
+        formats: Mapping[str, Format],
+        tips: Mapping[str, str],
+    ) -> None:
+        self.beginResetModel()
+        self.frame = frame
+        self.headers = [headers.get(name, str(name)) for name in frame.columns]
+        self._tips = [tips.get(name, "") for name in frame.columns]
+        self._formats = [formats.get(name) for name in frame.columns]
+        self._numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
+        self.cells = frame.to_numpy(object)
+        self.order = self._sorted()
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.headers):
+            return None
+        if role == Role.DisplayRole:
+            return self.headers[section]
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section)
+        return tooltip(self._tips[section]) if role == Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return self._text(index)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        return tooltip(self._text(index)) if role == Role.ToolTipRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.layoutAboutToBeChanged.emit()
+        self._sorting, before = (column, order), self.order
+        self.order = self._sorted()
+        row_of, kept = np.argsort(self.order), self.persistentIndexList()
+        self.changePersistentIndexList(
+            kept, [self.index(row_of[before[at.row()]], at.column()) for at in kept]
+        )
+        self.layoutChanged.emit()
+
+    def _sorted(self) -> np.ndarray:
+        column, order = self._sorting
+        if not 0 <= column < len(self.headers):
+            return np.arange(len(self.frame))
+        values = self.frame.iloc[:, column].reset_index(drop=True)
+        values = values if self._numeric[column] else values.astype(str).str.casefold()
+        return values.sort_values(
+            ascending=order == Qt.SortOrder.AscendingOrder, kind="stable"
+        ).index.to_numpy()
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if self._numeric[column] else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+    def _text(self, index: Index) -> str:
+        value, form = self.cells[self.order[index.row()], index.column()], self._formats[index.column()]
+        if pd.isna(value):
+            return ""
+        if form:
+            return form(value) if callable(form) else format(value, form)
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+class FrameTable(QTableView):
+    """Rows are named by their position in the frame, however the user sorts. `name` is for a saved file."""
+
+    row_chosen = Signal(int)
+    """The user moved to this row"""
+
+    def __init__(self, name: str = "table", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.name = name
+        self.table = FrameModel(self)
+        self.setModel(self.table)
+        self.setAccessibleName(name)
+        style_table(self)
+        self.horizontalHeader().setStretchLastSection(True)
+        self._quiet = False
+        self.selectionModel().currentRowChanged.connect(self._announce)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy = QAction("Copy", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+        copy.setShortcuts(QKeySequence.StandardKey.Copy)
+        copy.triggered.connect(lambda: self.copy())
+        self.addAction(copy)
+        self.addAction("Copy the Whole Table", lambda: self.copy(everything=True))
+        self.addAction("Save as CSV…", self.ask_to_save)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.table.frame
+
+    def set_frame(
+        self,
+        frame: pd.DataFrame,
+        headers: Mapping[str, str] | None = None,
+        formats: Mapping[str, Format] | None = None,
+        tips: Mapping[str, str] | None = None,
+    ) -> None:
+        """By column name: its title, its format (such as ".1%", or a function), and its title's tooltip.
+
+        The sorting is kept, and so are the widths while the columns stay the same.
+        """
+        fresh = not self.frame.columns.equals(frame.columns) or self.frame.empty
+        self.table.load(frame, headers or {}, formats or {}, tips or {})
+        if fresh:
+            self.resizeColumnsToContents()
+            for column in range(len(frame.columns)):
+                self.setColumnWidth(column, min(self.columnWidth(column) + 8, _WIDEST_COLUMN))
+
+    def current_row(self) -> int | None:
+        index = self.currentIndex()
+        return int(self.table.order[index.row()]) if index.isValid() else None
+
+    def selected_rows(self) -> list[int]:
+        """In the order shown."""
+        spans = self.selectionModel().selection()
+        shown = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        return self.table.order[shown].tolist()
+
+    def select_row(self, position: int) -> None:
+        """Move to a row without `row_chosen`."""
+        self._quiet = True
+        self.setCurrentIndex(self.table.index(int(np.flatnonzero(self.table.order == position)[0]), 0))
+        self._quiet = False
+
+    def copy(self, everything: bool = False) -> None:
+        """The selected rows, or all if none is, with their titles and at full precision."""
+        rows = ([] if everything else self.selected_rows()) or self.table.order
+        copy_rows([self.table.headers, *self.table.cells[rows]])
+
+    def save_csv(self, path: Path) -> None:
+        write_csv(self.frame.iloc[self.table.order], path)
+
+    def ask_to_save(self) -> None:
+        if path := choose_save_path(self, "Save the table", f"{self.name}.csv", "CSV (*.csv)"):
+            self.save_csv(path)
+
+    def _announce(self, current: QModelIndex) -> None:
+        if current.isValid() and not self._quiet:
+            self.row_chosen.emit(int(self.table.order[current.row()]))
