@@ -25,7 +25,7 @@ CELLS_PER_TOLERANCE = 4
 SHIFT_EVIDENCE = 5.0  # robust standard deviations above the fit at an arbitrary shift
 
 PARTNERS = 5  # replicates that each spectrum is compared with, at most
-UNUSUAL_MISMATCH = 5  # times the cohort's median
+UNUSUAL_MISMATCH = 4  # times the cohort's median
 ALWAYS_DISAGREE, ALWAYS_AGREE = 0.3, 0.7
 
 

@@ -16,7 +16,7 @@ BLOCK = 48  # bins that share one estimate of the noise
 LAG = 2
 MIN_POINTS = 3 * BLOCK
 SHORT_POINTS = 1000  # A shorter profile has few scales, and needs its single points as one more.
-ONSET = 16  # bins: a summit so near the start may be the baseline, rising as the detector's gate opens
+ONSET = 16  # bins: a summit so near the start may be the baseline, rising as the detector opens
 CLIPPED_SHARE = 0.03  # of the points at the very lowest value
 SKEW_MARGIN = 1.2  # at the finest scale, where sums are too short to make skewed noise normal
 LANDMARKS = 48
@@ -26,7 +26,7 @@ LIST_WIDTH = 1e-3  # A peak list does not say how wide its peaks were; this suit
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """A spectrum's clearest peaks: ascending ln(m/z), height, and their typical width as a fraction of m/z."""
+    """A spectrum's clearest peaks: ascending ln(m/z), height, and typical width as a fraction of m/z."""
 
     log_mz: Floats
     height: Floats
@@ -52,7 +52,7 @@ def survey(mz: Floats, intensity: Floats) -> tuple[float, Landmarks]:
     tops = np.flatnonzero(is_top)
     if not len(tops):
         return 0.0, NO_LANDMARKS
-    noise = _noise(rise, starts, clipped=np.count_nonzero(profile == 0) > CLIPPED_SHARE * len(profile))
+    noise = _noise(rise, starts, clipped=bool(np.mean(profile == 0) > CLIPPED_SHARE))
     ratio = rise[tops] / np.maximum(noise, least_noise)[tops // BLOCK]
     clear = ratio > LANDMARK_RATIO
     if not clear.any():
@@ -87,7 +87,7 @@ def _rises(profile: Floats) -> tuple[Floats, Mask, Ints]:
     bins = np.concatenate([np.zeros(LAG, np.float32), *scales, np.zeros(LAG, np.float32)])
     left, right = bins[LAG:-LAG] - bins[: -2 * LAG], bins[LAG:-LAG] - bins[2 * LAG :]
     rise = (left + right) / 2
-    is_top = (left > 0) & (right > 0)  # which a step or a shoulder of the baseline is not
+    is_top = np.minimum(left, right) > np.abs(rise) / 5  # A step or a shoulder falls on one side only.
     seams = (starts[:, None] + np.arange(-LAG, LAG)).ravel()[LAG:-LAG]
     rise[seams], is_top[seams] = 0, False
     is_top[starts[:-1, None] + np.arange(ONSET)] = False
