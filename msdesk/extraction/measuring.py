@@ -17,6 +17,7 @@ from msdesk.solvers.warping import add_shifted, measure_peak_lists, measure_wind
 # A warp is smooth, so the mean spectrum can move this many stretches of the axis rigidly.
 _STRETCHES = 256
 _CHUNK_VALUES = 2**22
+_ROUNDING = 1e-9
 
 
 def chunks(prepared: Prepared, columns: int, progress: Progress) -> Iterator[tuple[slice, Prepared]]:
@@ -32,13 +33,16 @@ def pool(prepared: Prepared, reference: Reference, progress: Progress) -> Pooled
     """The aligned mean of profiles, or the aligned peaks of peak lists."""
     if prepared.kind == "peaks":
         return _pool_peak_lists(prepared, reference, progress)
-    axis = prepared.axis
-    edges = np.linspace(0, len(axis), min(_STRETCHES, len(axis)) + 1).astype(np.int64)
-    centres = axis[(edges[:-1] + edges[1:]) // 2]
-    total = np.zeros(len(axis))
-    for _, part in chunks(prepared, len(centres), progress):
-        add_shifted(part.store.matrix, part.rows, edges, _offsets(part, reference, centres), total)
-    return Pooled("profile", axis, total / len(prepared), np.empty(0, np.int64), len(prepared))
+    count = len(prepared)
+    # Dealt out by content, so that the halves do not depend on the names or order of the files.
+    order = np.lexsort(prepared.landmarks.T)
+    first, second = (_aligned_sum(prepared.take(order[half::2]), reference, progress) for half in (0, 1))
+    mean = (first + second) / count
+    sizes = count - count // 2, count // 2
+    error = (first * sizes[1] - second * sizes[0]) / (count * np.sqrt(max(sizes[0] * sizes[1], 1)))
+    # With a single spectrum, or copies of one, its own roughness is all that there is to go by.
+    informative = np.abs(error).max() > _ROUNDING * np.abs(mean).max()
+    return Pooled("profile", count, prepared.axis, mean, error if informative else mean)
 
 
 def measure(prepared: Prepared, reference: Reference, windows: Windows) -> Floats:
@@ -56,6 +60,16 @@ def measure(prepared: Prepared, reference: Reference, windows: Windows) -> Float
     return measure_windows(store.matrix, prepared.rows, first, stop, offsets, windows.height)
 
 
+def _aligned_sum(prepared: Prepared, reference: Reference, progress: Progress) -> Floats:
+    axis = prepared.axis
+    edges = np.linspace(0, len(axis), min(_STRETCHES, len(axis)) + 1).astype(np.int64)
+    centres = axis[(edges[:-1] + edges[1:]) // 2]
+    total = np.zeros(len(axis))
+    for _, part in chunks(prepared, len(centres), progress):
+        add_shifted(part.store.matrix, part.rows, edges, _offsets(part, reference, centres), total)
+    return total
+
+
 def _offsets(prepared: Prepared, reference: Reference, mz: Floats) -> Floats:
     """(rows, masses): each spectrum's shift, in points."""
     axis = prepared.axis
@@ -71,4 +85,4 @@ def _pool_peak_lists(prepared: Prepared, reference: Reference, progress: Progres
     peaks = np.arange(len(owner)) + (starts - (np.cumsum(counts) - counts))[owner]
     mz = reference.corrected(reference.warps(prepared.landmarks)[owner], store.peak_mz[peaks, None])[:, 0]
     order = np.argsort(mz, kind="stable")
-    return Pooled("peaks", mz[order], store.peak_intensity[peaks[order]], owner[order], len(prepared))
+    return Pooled("peaks", len(prepared), mz[order], owner=owner[order])

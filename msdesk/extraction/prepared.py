@@ -26,7 +26,7 @@ class Store:
     names: tuple[str, ...] = ()
     peak_mz: Floats = field(default_factory=partial(np.empty, 0))
     peak_intensity: Floats = field(default_factory=partial(np.empty, 0))
-    bounds: Ints = field(default_factory=partial(np.zeros, 1, np.int64))
+    bounds: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
 
 
 @dataclass(frozen=True, eq=False)

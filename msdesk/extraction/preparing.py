@@ -120,5 +120,5 @@ def _stacked(rows: Iterable[Floats], shape: tuple[int, int], dtype: np.dtype) ->
             return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
     except OSError as error:
         raise StorageError(
-            f"Processed spectra cannot be parked in {tempfile.gettempdir()}: {error.strerror}. Free some space."
+            f"Spectra cannot be parked in {tempfile.gettempdir()}: {error.strerror}. Free some space."
         ) from error

@@ -6,6 +6,7 @@ Figures are medians or order statistics, rounded to a coarse grid, so that no fe
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,6 +29,9 @@ _FROM_ZERO = 50
 _MATRIX_SHARE = 0.05
 _MATRIX_END = 1500.0
 _USUAL_WIDTH_PPM = 2000.0
+# Half of this many median errors is about 4σ.
+_WIDTH_PER_ERROR = 8
+_LIST_WIDTHS = (20.0, 3000.0)
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ def _check_overlap(samples: Sequence[Sample], low: float, high: float, typical: 
 
 
 def _measure(spectrum: Spectrum, low: float, high: float) -> tuple[float, float, float] | None:
-    """One profile's spacing in Da and ppm, and its strong peaks' median width at half height in ppm."""
+    """One profile's spacing in Da and ppm, and its strong peaks' width at half height in ppm."""
     inside = slice(*np.searchsorted(spectrum.mz, [low, high]))
     mz, intensity = spectrum.mz[inside], plain(spectrum.intensity[inside])
     steps = np.diff(mz)
@@ -120,7 +124,8 @@ def _measure(spectrum: Spectrum, low: float, high: float) -> tuple[float, float,
         return None
     spacing_ppm = float(np.median((steps / mz[1:])[steps > 0])) * 1e6
     widths = _strong_peak_widths(mz, intensity)
-    width = float(np.median(widths)) if len(widths) else _USUAL_WIDTH_PPM
+    # Overlap and saturation only ever widen a peak, so the narrow ones show what the instrument resolves.
+    width = float(np.percentile(widths, 25)) if len(widths) else _USUAL_WIDTH_PPM
     return float(np.median(steps[steps > 0])), spacing_ppm, max(width, spacing_ppm)
 
 
@@ -134,5 +139,17 @@ def _strong_peak_widths(mz: Floats, intensity: Floats) -> Floats:
 
 
 def _survey_peak_lists(samples: Sequence[Sample], lists: Sequence[Spectrum]) -> Survey:
+    """Lists do not say how wide a peak is, so the scatter of one peak between lists stands in for that."""
+    errors = np.concatenate([[], *(_mass_errors(one, other) for one, other in pairwise(lists))])
+    width = _WIDTH_PER_ERROR * np.median(errors) if len(errors) else _USUAL_WIDTH_PPM
     low, high = min(sample.mz_first for sample in samples), max(sample.mz_last for sample in samples)
-    return Survey("peaks", coarse(low / 1.3), coarse(high * 1.3))
+    return Survey(
+        "peaks", coarse(low / 1.3), coarse(high * 1.3), peak_width=coarse(np.clip(width, *_LIST_WIDTHS))
+    )
+
+
+def _mass_errors(one: Spectrum, other: Spectrum) -> Floats:
+    """In ppm, from each strong peak of `one` to the nearest of `other`, where that could be the same peak."""
+    strong = one.mz[np.argsort(one.intensity)[-_STRONG_PEAKS:]]
+    errors = np.abs(other.mz / strong[:, None] - 1).min(axis=1, initial=np.inf) * 1e6
+    return errors[errors < _USUAL_WIDTH_PPM]

@@ -23,7 +23,7 @@ def quadratic_smooth(y: Floats, reach: Ints) -> Floats:
 
 @kernel
 def clip_peaks(y: Floats, reach: Ints, passes: int) -> Floats:
-    """yᵢ ← min(yᵢ, (yᵢ₋ₖ + yᵢ₊ₖ)/2), with k falling from `reach` to `reach / passes`."""
+    """yᵢ ← min(yᵢ, (yᵢ₋ₖ + yᵢ₊ₖ)/2), with k falling from `reach` towards 1 in at most `passes` steps."""
     n = len(y)
     current, clipped = y.copy(), y.copy()
     runs = np.zeros(n + 1, np.int64)
@@ -34,7 +34,9 @@ def clip_peaks(y: Floats, reach: Ints, passes: int) -> Floats:
             runs[count] = i
     for remaining in range(passes, 0, -1):
         for run in range(count):
-            k = (reach[runs[run]] * remaining + passes - 1) // passes
+            k = reach[runs[run]] * remaining // passes
+            if k == reach[runs[run]] * (remaining - 1) // passes:
+                continue  # A narrow window waits, since repeating a k would clip more than SNIP does.
             start, stop = max(runs[run], k), min(runs[run + 1], n - k)
             if start < stop:
                 # Slices of one length let the loop use SIMD.

@@ -1,7 +1,7 @@
 """A feature is a window on the m/z axis. Feature methods place the windows, from training spectra."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,15 +17,17 @@ from msdesk.stored import Stored
 class Pooled:
     """The aligned training spectra, taken together.
 
-    For profiles, the axis and the mean spectrum. For peak lists, all peaks in ascending m/z, with the
-    row that each came from in `owner`.
+    For profiles, `mz` is the axis, `mean` the mean spectrum, and `error` a sample of that mean's own noise:
+    the scaled difference between the means of two halves, in which shared peaks cancel. For peak lists,
+    `mz` holds all peaks in ascending order, and `owner` the row that each came from.
     """
 
     kind: Kind
-    mz: Floats
-    intensity: Floats
-    owner: Ints
     spectra: int
+    mz: Floats
+    mean: Floats = field(default_factory=lambda: np.empty(0))
+    error: Floats = field(default_factory=lambda: np.empty(0))
+    owner: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def daltons(self, width: Width, mz: Floats) -> Floats:
         """`width` at each of `mz`."""

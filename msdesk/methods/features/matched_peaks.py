@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msdesk.arrays import Floats, Ints
+from msdesk.arrays import Floats, Ints, Mask
 from msdesk.methods.features.base import FeatureMethod, Pooled, Windows, measure_param
 from msdesk.params import Width, param
 from msdesk.solvers.peaks import claim_groups
+
+_TAIL_REACH = 1.5
+_TAIL_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,18 @@ class MatchedPeaks(FeatureMethod):
     def fit(self, train: Pooled) -> Windows:
         tolerance = train.daltons(self.tolerance, train.mz)
         mz, spectra = group_peaks(train.mz, train.owner, tolerance, train.spectra)
-        mz = mz[100 * spectra >= self.frequency * train.spectra]
+        common = 100 * spectra >= self.frequency * train.spectra
+        mz = mz[common & ~_is_tail(mz, spectra, train.daltons(self.tolerance, mz))]
         return Windows.around(mz, train.daltons(self.tolerance, mz), self.measure)
+
+
+def _is_tail(mz: Floats, spectra: Floats, tolerance: Floats) -> Mask:
+    """Groups of stragglers just outside a far commoner group, whose window they would cut short."""
+    close = np.diff(mz) < _TAIL_REACH * tolerance[1:]
+    tail = np.zeros(len(mz), bool)
+    tail[:-1] = close & (spectra[:-1] < _TAIL_SHARE * spectra[1:])
+    tail[1:] |= close & (spectra[1:] < _TAIL_SHARE * spectra[:-1])
+    return tail
 
 
 def group_peaks(mz: Floats, owner: Ints, tolerance: Floats, spectra: int) -> tuple[Floats, Floats]:

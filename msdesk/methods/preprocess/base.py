@@ -19,6 +19,7 @@ STAGES = {
     "baseline": "Baseline",
     "normalise": "Normalise",
 }
+_ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ class Baseline(Step):
         """The background at each point."""
 
     def _apply(self, spectrum: Spectrum) -> Spectrum:
-        return spectrum.with_intensity(spectrum.intensity - self.estimate(spectrum))
+        signal = spectrum.intensity - self.estimate(spectrum)
+        # Normalisation would blow the rounding error of a flat spectrum up into peaks.
+        signal[np.abs(signal) < _ROUNDING * np.abs(spectrum.intensity)] = 0
+        return spectrum.with_intensity(signal)
 
 
 def points_in(width: Width, axis: Floats) -> Floats:

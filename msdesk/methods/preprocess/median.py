@@ -7,9 +7,6 @@ import numpy as np
 from msdesk.data import Spectrum
 from msdesk.methods.preprocess.base import Step
 
-# Below this share of the tallest point, a value is the rounding error of a subtracted baseline.
-_NEGLIGIBLE = 1e-9
-
 
 @dataclass(frozen=True)
 class MedianIntensity(Step):
@@ -24,5 +21,5 @@ class MedianIntensity(Step):
 
     def _apply(self, spectrum: Spectrum) -> Spectrum:
         intensity = spectrum.intensity
-        positive = intensity[intensity > _NEGLIGIBLE * intensity.max(initial=0)]
+        positive = intensity[intensity > 0]
         return spectrum.with_intensity(intensity / np.median(positive)) if len(positive) else spectrum

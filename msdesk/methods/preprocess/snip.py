@@ -22,7 +22,7 @@ class Snip(Baseline):
     phrase = "subtraction of a SNIP baseline [Ryan et al. 1988]"
 
     window: Width = param(
-        Width(40000), "Window", "Anything narrower is kept as a peak. Try 10 to 30 peak widths."
+        Width(30000), "Window", "Anything narrower is kept as a peak. Try 10 to 30 peak widths."
     )
 
     def estimate(self, spectrum: Spectrum) -> Floats:

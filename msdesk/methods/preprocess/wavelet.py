@@ -55,4 +55,4 @@ class WaveletDenoise(Step):
     def _thresholded(self, coefficients: list[Floats]) -> list[Floats]:
         approximation, *details = coefficients
         threshold = np.percentile(np.abs(np.concatenate(details)), self.percentile)
-        return [approximation, *(np.where(np.abs(level) > threshold, level, 0) for level in details)]
+        return [approximation, *(np.where(np.abs(level) >= threshold, level, 0) for level in details)]

@@ -35,5 +35,5 @@ class WindowMinimum(Baseline):
         if len(centres) == 1:
             return np.full(size, minima[0])
         curvature = spline_curvature(centres, minima, np.zeros(len(centres), bool))
-        points = np.clip(np.arange(size), centres[0], centres[-1])
+        points = np.clip(np.arange(size, dtype=float), centres[0], centres[-1])
         return spline_means(centres, minima, curvature, points, np.zeros(size))
