@@ -5,7 +5,8 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
-from msdesk.solvers.svm_dual import SLICE_WORK, check_patience, solve_machines, sort_by_class, span
+from msdesk.solvers.svm_dual import SLICE_WORK, check_patience, solve_machines, sort_by_class
+from msdesk.solvers.svm_exact import span
 
 
 def rank_by_elimination(

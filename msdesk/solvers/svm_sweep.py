@@ -11,7 +11,8 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
-from msdesk.solvers.svm_dual import SLICE_WORK, check_patience, solve_machines, span
+from msdesk.solvers.svm_dual import SLICE_WORK, check_patience, solve_machines
+from msdesk.solvers.svm_exact import span
 
 LINEAR, POLYNOMIAL, GAUSSIAN = range(3)
 # The lead of a class that wins the vote although it lost one of its own contests.

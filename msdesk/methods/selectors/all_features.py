@@ -21,4 +21,5 @@ class AllFeatures(Selector):
     sweeps_counts = False
 
     def fit(self, x: Floats, y: Ints, count: int, context: Context) -> Ranking:
+        context.progress.check()
         return Ranking.of(x, np.arange(x.shape[1]))

@@ -67,7 +67,7 @@ class Embedder(Selector):
             return Embedding(mean, gain, Projection(np.zeros((len(mean), 1))))
         if not self.standardise:
             gain = varies(x) / np.sqrt(np.mean(gain[gain > 0] ** -2.0))
-        count = min(count, len(x) - 1, np.count_nonzero(gain))
+        count = min(count, len(x) - 1, int(np.count_nonzero(gain)))
         return Embedding(mean, gain, self.learn((x - mean) * gain, count, context))
 
 
