@@ -37,7 +37,7 @@ def write_rows(stream: IO[str], rows: Iterable[Iterable[object]]) -> None:
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
-    """UTF-8. Excel needs a byte-order mark to show accents, but it trips scripts, so plain ASCII gets none."""
+    """UTF-8. Excel needs a byte-order mark to show accents; it trips scripts, so ASCII gets none."""
     stream = io.StringIO()
     write_rows(stream, rows)
     text = stream.getvalue()

@@ -2,13 +2,24 @@ import os
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
+from msdesk.cli.qt import require_qt
+from msdesk.data import Cohort, Spectrum
+from msdesk.errors import MsdeskError
+from msdesk.parallel import single_threaded_blas
+from msdesk.simulate import simulate
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Test processes run side by side, so BLAS threads would only fight each other.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+single_threaded_blas()
+
+try:
+    require_qt(window=False)
+except MsdeskError as missing:
+    pytest.exit(str(missing), returncode=1)
 
 settings.register_profile("msdesk", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("msdesk")
@@ -37,3 +48,34 @@ def real_cohort(shared_data, tmp_path_factory):
         return unpacked[name], source / "labels.csv"
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def table_cohort():
+    """`table_cohort(sizes)`: simulated Gaussian rows. Each class is shifted in three features of its own."""
+
+    def make(sizes=(15, 15), features=30, shift=1.5, replicates=1, seed=0):
+        rng = np.random.default_rng(seed)
+        names, mz = tuple(f"f{number}" for number in range(features)), np.full(features, np.nan)
+        rows = []
+        for label, size in enumerate(sizes):
+            for subject in (f"{'abcdefgh'[label]}{seed}-{number}" for number in range(size)):
+                own = rng.normal(size=features) + shift * (np.arange(features) // 3 == label)
+                for replicate in range(replicates):
+                    values = own + 0.1 * rng.normal(size=features)
+                    rows.append(
+                        (
+                            Spectrum(f"{subject}/{replicate}", mz, values, "features", names),
+                            subject[0],
+                            subject,
+                        )
+                    )
+        return Cohort.of(*zip(*rows, strict=True))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def small_example():
+    """A simulated cohort of spectra that is quick to study, with clear markers."""
+    return simulate(subjects=24, points=4000, effect=2.0)

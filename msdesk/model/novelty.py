@@ -66,7 +66,7 @@ class Novelty(Stored, tag="novelty"):
         if distance <= self.limit:
             return ""
         if len(self.edges):
-            figures = f"its best correlation is {1 - distance / 2:.2f}, and the model needs {1 - self.limit / 2:.2f}"
+            figures = f"its best correlation is {1 - distance / 2:.2f}, below {1 - self.limit / 2:.2f}"
         else:
             figures = (
                 f"it lies {np.sqrt(distance / max(self.limit, 1e-300)):.1f} times as far as the model allows"

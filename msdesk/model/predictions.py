@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import pandas as pd
 
 from msdesk.data import Notice, Sample
-from msdesk.model.calls import CALL_COLUMNS, Call
+from msdesk.model.calls import CALL_COLUMNS, Call, Status
 from msdesk.study.design import Design
 from msdesk.study.outcomes import Verdict
 from msdesk.study.validation import Validation
@@ -97,10 +97,11 @@ class Predictions:
     def summary(self) -> str:
         """The outcome in a few sentences."""
         statuses = [call.status for call in self.calls]
-        text = f"{statuses.count('called')} called, {statuses.count('no-call')} no-call, {statuses.count('unreadable')} unreadable."
+        text = ", ".join(f"{statuses.count(status)} {status}" for status in get_args(Status)) + "."
         if len(self.counts):
             totals = self.counts[self.counts["level"] == "subjects"].sum(numeric_only=True)
-            text += f" Of {totals['total']} labelled subjects, {totals['right']} were right, {totals['wrong']} wrong and {totals['no_call']} not called."
+            text += f" Of {totals['total']} labelled subjects, {totals['right']} were right,"
+            text += f" {totals['wrong']} wrong and {totals['no_call']} not called."
         if self.validation:
             text += f" Balanced accuracy of the calls: {self.validation.balanced_accuracy}."
         return text

@@ -114,7 +114,7 @@ def _validated(
 def _notices(validated: StudyResult, picked: bool) -> tuple[Notice, ...]:
     notices = [notice for notice in validated.notices if notice.code in KEPT_NOTICES]
     if picked:
-        text = "This method was picked from several after seeing their results, so its accuracy may be a little high."
+        text = "This method was picked after seeing the results of several, so its accuracy may flatter it."
         notices.append(Notice("picked-after-testing", text))
     return tuple(notices)
 
@@ -169,7 +169,7 @@ def _class_spectra(committee: Committee, prepared: Prepared, labels: Ints) -> Fl
         return np.empty((labels.max() + 1, 0), np.float32)
     means = []
     for label in range(labels.max() + 1):
-        rows = np.flatnonzero(labels == label)
+        rows = np.flatnonzero(labels == label).tolist()
         rows = rows[:: -(-len(rows) // MEAN_SPECTRA)]
         means.append(np.mean([committee.extractions[0].aligned(prepared, row) for row in rows], axis=0))
     return np.array(means, np.float32)

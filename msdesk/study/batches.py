@@ -28,7 +28,8 @@ def varying_variables(design: Design) -> list[str]:
 
 def batch_notices(design: Design) -> list[Notice]:
     """`batch-confounded`, or the milder `batch-unbalanced` where each batch does hold every class."""
-    confounded, unbalanced = [], []
+    confounded: list[str] = []
+    unbalanced: list[str] = []
     for variable in varying_variables(design):
         names, share = _shares(design, variable)
         known = share.any(axis=1)

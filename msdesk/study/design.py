@@ -57,7 +57,7 @@ def design_study(
     positive: str = "",
     unfit: Callable[[Sample], str] = lambda _: "",
 ) -> Design:
-    """`unfit` gives a further reason to leave a spectrum out, or "". Raises `DataError` if no study is possible."""
+    """`unfit` gives a further reason to leave a spectrum out, or "". No possible study is a `DataError`."""
     _require_labels(cohort)
     wanted = {_find_class(name, cohort.classes) for name in classes} or set(cohort.classes)
     reasons = {sample.id: _reason_to_leave_out(sample, wanted) or unfit(sample) for sample in cohort.samples}

@@ -32,7 +32,8 @@ class Headline(Stored, tag="headline"):
         elif self._fails_permutation_test:
             text = "This is no better than chance: shuffled labels often score as well."
         else:
-            text = f"This is no better than chance, as far as these subjects can show: {guessing}, which the interval does not rule out."
+            text = f"This is no better than chance, as far as these subjects can show: {guessing},"
+            text += " which the interval does not rule out."
         if self.p_value is not None:
             text += f" Permutation test: p = {self.p_value:.3g} from {self.permutations} shuffles"
             text += ", too few to reach p ≤ 0.05." if self._too_few_permutations else "."

@@ -26,8 +26,8 @@ def require_feasible(design: Design, study: Study, all_points: bool) -> None:
     needed, memory = bytes_per_repeat(design, study, all_points), psutil.virtual_memory().total
     if needed > memory:
         raise SettingError(
-            f"One split of {len(design.y):,} subjects needs about {needed / 2**30:.0f} GB of memory, and this "
-            f"computer has {memory / 2**30:.0f} GB. Use peaks or bins as features, or fewer subjects."
+            f"One split of {len(design.y):,} subjects needs about {needed / 2**30:.0f} GB of memory, and "
+            f"this computer has {memory / 2**30:.0f} GB. Use peaks or bins as features, or fewer subjects."
         )
     rows = round(len(design.y) * (1 - study.test_fraction))
     for route, classifier in study.pairs:

@@ -50,7 +50,7 @@ def marker_statistics(features: FeatureList, x: Floats, y: Ints, positive: int) 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """`features` begins with the reference list, in its order. `ranks` is (splits, features), NaN if unranked."""
+    """`features` begins with the reference list. `ranks` is (splits, features), NaN if unranked."""
 
     features: FeatureList
     ranks: Floats
@@ -65,7 +65,7 @@ class Stability:
 
 
 def match_across_splits(reference: FeatureList, rankings: Sequence[FeatureList]) -> Stability:
-    """Each split finds its own peaks. One is the known peak nearest in m/z, if it lies in that peak's window."""
+    """Each split finds its own peaks. Each is matched to the nearest known peak whose window holds it."""
     known, places = reference, []
     for ranking in rankings:
         place = _places(known, ranking)

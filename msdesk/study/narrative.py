@@ -37,7 +37,8 @@ def cohort_sentence(plan: Plan) -> str:
     else:
         classes = ", ".join(f"{size} {name}" for name, size in zip(design.classes, sizes, strict=True))
     left_out = f", after {len(design.left_out)} of the items found were left out" if design.left_out else ""
-    return f"The study used {len(design.samples)} {noun} from {len(set(design.subjects))} subjects ({classes}){left_out}."
+    subjects = f"{len(set(design.subjects))} subjects ({classes})"
+    return f"The study used {len(design.samples)} {noun} from {subjects}{left_out}."
 
 
 def ties_sentence(result: StudyResult) -> str:
@@ -70,7 +71,7 @@ def methods_paragraph(plan: Plan) -> str:
         )
     sentences.append(
         "Markers were described on all subjects, apart from the validation, by Kruskal-Wallis tests with "
-        f"Benjamini-Hochberg adjustment. The analysis used msdesk {plan.versions['msdesk']} (seed {study.seed})."
+        f"Benjamini-Hochberg adjustment. We used msdesk {plan.versions['msdesk']} (seed {study.seed})."
     )
     return " ".join(filter(None, sentences))
 
@@ -78,7 +79,7 @@ def methods_paragraph(plan: Plan) -> str:
 def _splitting(plan: Plan) -> str:
     study = plan.study
     if plan.batch_names:
-        how = f"Each {NOUNS[plan.batch_variable]} ({len(plan.batch_names)} in all) was left out for testing in turn"
+        how = f"Each {NOUNS[plan.batch_variable]} ({len(plan.batch_names)} in all) was the test set in turn"
     else:
         shares = f"{1 - study.test_fraction:.0%} for training and {study.test_fraction:.0%} for testing"
         how = f"Subjects were split {study.repeats} times at random, stratified by class, into {shares}"

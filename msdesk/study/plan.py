@@ -108,7 +108,7 @@ def _design(cohort: Cohort, recipe: Recipe, study: Study) -> Design:
         ends = np.array([sample.mz_first, sample.mz_last])
         if sample.keep or covers(recipe, Spectrum(sample.id, ends, ends, sample.kind)):
             return ""
-        return f"Its m/z range, {sample.mz_first:.0f} to {sample.mz_last:.0f}, does not cover the range analysed."
+        return f"Its m/z range, {ends[0]:.0f} to {ends[1]:.0f}, does not cover the range analysed."
 
     return design_study(cohort, study.classes, study.positive, outside_range)
 

@@ -137,7 +137,7 @@ class StudyResult(Stored, tag="study-result"):
         rows = []
         for selector, stability in self._stability.items():
             frequency, rank = stability.frequency(self.plan.study.top), stability.mean_rank()
-            ranked = ~np.isnan(stability.ranks).all(axis=0)
+            ranked = np.isfinite(stability.ranks).sum(axis=0)
             for column in np.lexsort((rank, -frequency)):
                 if ranked[column]:
                     name, mz = stability.features.names[column], stability.features.mz[column]

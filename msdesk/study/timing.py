@@ -46,7 +46,8 @@ def _shrunk(work: Work) -> Work:
     everyone = work.everyone
     if len(everyone.y) <= TRIAL_SUBJECTS:
         return work
-    share, kept = TRIAL_SUBJECTS / len(everyone.y), []
+    share = TRIAL_SUBJECTS / len(everyone.y)
+    kept: list[int] = []
     for label in set(everyone.y):
         groups = np.unique(everyone.groups[everyone.y == label])
         kept.extend(groups[: max(MIN_SUBJECTS, round(share * len(groups)))])

@@ -1,0 +1,154 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import msdesk
+from msdesk.data import Cohort, Flag, Skipped
+from msdesk.errors import DataError, SettingError
+from msdesk.presets import make_recipe
+from msdesk.recipe import Recipe
+from msdesk.study.design import design_study
+from msdesk.study.limits import require_feasible
+from msdesk.study.plan import plan_study
+from msdesk.study.protocols import PROTOCOLS
+from msdesk.study.result import StudyResult
+from msdesk.study.settings import Study, parse_counts
+
+
+def plan_of(cohort, **settings):
+    return plan_study(cohort, Recipe(), Study().changed(settings))
+
+
+def edited(cohort, change):
+    return cohort.with_samples(
+        replace(one, **change(number, one)) for number, one in enumerate(cohort.samples)
+    )
+
+
+def codes(plan):
+    return {notice.code for notice in plan.notices}
+
+
+@pytest.mark.parametrize("typed", ["5:8", "5-8", " 5, 6;7 8,", "5 .. 8", "8,5:7,6"])
+def test_counts_are_read_as_typed(typed):
+    assert parse_counts(typed) == (5, 6, 7, 8)
+
+
+@pytest.mark.parametrize("typed", ["", "0:5", "9:5", "five", "5:9:0", "1:999999999", "2.5"])
+def test_bad_counts_are_refused(typed):
+    with pytest.raises(SettingError, match="5:100"):
+        parse_counts(typed)
+
+
+@pytest.mark.parametrize("key", PROTOCOLS)
+def test_a_study_survives_json(key):
+    study = PROTOCOLS[key].study.changed({"classes": ["b", "a"], "seed": 7})
+    assert Study().changed(study.to_json()) == study
+
+
+@pytest.mark.parametrize(
+    ("sizes", "change", "message"),
+    [
+        ((5, 5), lambda *_: {"label": ""}, "No spectrum has a class label"),
+        ((5, 5), lambda *_: {"label": "a"}, "only one class, 'a'"),
+        ((5, 5), lambda _, one: {"keep": one.label == "a"}, "Class 'b' is left out: Excluded by the user"),
+        ((5, 2), lambda *_: {}, "Too few subjects to split.*'b' has 2"),
+        ((5, 5), lambda _, one: {"subject": one.label}, "'a' has 1, 'b' has 1"),
+    ],
+)
+def test_an_impossible_study_is_refused_with_its_cause(table_cohort, sizes, change, message):
+    with pytest.raises(DataError, match=message):
+        plan_of(edited(table_cohort(sizes), change))
+
+
+def test_everything_found_is_used_or_listed_with_its_reason(table_cohort):
+    changes = {0: {"label": ""}, 1: {"quality_flags": (Flag("flat", "It is flat.", True),)}}
+    cohort = edited(table_cohort((6, 4, 1)), lambda number, _: changes.get(number, {}))
+    cohort = replace(cohort, skipped=(Skipped("x.txt", "Unreadable."),))
+    samples = StudyResult(plan_of(cohort, classes=["A", "b"])).samples
+    assert len(samples) == 12
+    assert samples[samples["status"] == "excluded"]["reason"].tolist() == [
+        "It has no class label.",
+        "It is flat.",
+        "Its class is not among those compared.",
+        "Unreadable.",
+    ]
+
+
+def test_duplicates_and_subjects_in_two_classes_never_straddle_a_split(table_cohort):
+    cohort = table_cohort((10, 10))
+    first = cohort.samples[0]
+    changes = {5: {"digest": first.digest}, 15: {"subject": first.subject}}
+    plan = plan_of(edited(cohort, lambda number, _: changes.get(number, {})))
+    sides = plan.tests[:, plan.design.row_of_sample[[0, 5, 15]]]
+    assert set(sides.sum(axis=1)) == {0, 3}
+    assert {"duplicates", "subject-in-two-classes"} <= codes(plan)
+
+
+@pytest.mark.parametrize(
+    ("names", "positive"), [(("Control", "cancer"), "cancer"), (("R", "S"), "R"), (("healthy", "ill"), "ill")]
+)
+def test_the_default_positive_class_is_not_the_control(table_cohort, names, positive):
+    design = design_study(edited(table_cohort(), lambda _, one: {"label": names[one.label == "b"]}))
+    assert design.classes[design.positive] == positive
+
+
+def test_a_plan_knows_when_its_inputs_have_changed(table_cohort):
+    cohort = table_cohort()
+    plan = plan_of(cohort)
+    assert plan.matches(Cohort(cohort.samples), Recipe())
+    assert not plan.matches(edited(cohort, lambda number, _: {"label": "b"} if number == 0 else {}), Recipe())
+    assert not plan.matches(Cohort(), Recipe())
+
+
+@pytest.mark.parametrize(
+    ("batch", "expected"),
+    [
+        (lambda number: number // 15, {"batch-confounded"}),
+        (lambda number: number // 5, {"batch-confounded"}),
+        (lambda number: number // 14, {"batch-confounded"}),
+        (lambda number: (number + 2) % 30 // 15, {"batch-unbalanced"}),
+        (lambda number: number % 3, set()),
+        (lambda number: number * 7 % 17, set()),
+        (lambda number: number, set()),
+        (lambda number: 0, set()),
+    ],
+)
+def test_confounding_is_reported_only_where_batches_set_classes_apart(table_cohort, batch, expected):
+    assert codes(plan_of(edited(table_cohort(), lambda number, _: {"batch": str(batch(number))}))) == expected
+
+
+def test_one_class_measured_after_the_other_is_confounded_even_at_a_subject_a_day(table_cohort):
+    cohort = edited(table_cohort(), lambda number, _: {"meta": {"date": f"2024-01-{number + 1:02}"}})
+    assert codes(plan_of(cohort)) == {"batch-confounded"}
+
+
+def test_vinchucas_is_confounded_and_the_example_is_not(real_cohort, small_example):
+    for cohort, confounded in ((msdesk.read(*real_cohort("vinchucas")), True), (small_example.cohort, False)):
+        notices = StudyResult(plan_study(cohort, make_recipe("auto", cohort), Study())).notices
+        assert (notices[0].code == "batch-confounded") == confounded
+
+
+def test_leaving_out_a_batch_leaves_none_of_it_in_training(table_cohort):
+    cohort = edited(
+        table_cohort(replicates=2), lambda number, _: {"batch": "xyz"[(number + (number == 1)) // 2 % 3]}
+    )
+    plan = plan_of(cohort, validation="batch")
+    batches = np.array([one.batch for one in plan.design.samples])
+    assert plan.batch_names == ("x", "y", "z")
+    for name, test in zip(plan.batch_names, plan.tests, strict=True):
+        assert set(batches[~test[plan.design.row_of_sample]]) == set("xyz") - {name}
+
+
+def test_leaving_out_a_batch_that_is_a_whole_class_is_refused(table_cohort):
+    with pytest.raises(DataError, match="leaves class 'a'"):
+        plan_of(edited(table_cohort(), lambda _, one: {"batch": one.label}), validation="batch")
+    with pytest.raises(DataError, match="batch column"):
+        plan_of(table_cohort(), validation="batch")
+
+
+def test_a_study_that_cannot_fit_in_memory_is_refused(table_cohort):
+    design = replace(design_study(table_cohort()), y=np.zeros(1_000_000, int))
+    with pytest.raises(SettingError, match="GB of memory"):
+        require_feasible(design, Study(), all_points=False)
