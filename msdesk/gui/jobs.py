@@ -150,7 +150,7 @@ class Runner(QObject):
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
         self._edits: set[int] = set()
-        self._closed = False
+        self.closed = False
         self.warming: Job | None = None
         """The job that compiles the kernels in another process, if one was started"""
         self._published.connect(self._deliver_partial, Qt.ConnectionType.QueuedConnection)
@@ -215,7 +215,7 @@ class Runner(QObject):
 
     def shutdown(self) -> None:
         """Cancel all but the edits, and wait for the threads. Nothing is delivered afterwards."""
-        self._closed = True
+        self.closed = True
         for job in self._jobs.values():
             job.active = False
             if job.number not in self._edits:
@@ -228,7 +228,7 @@ class Runner(QObject):
 
     def _register(self, work: Work, done: Callback | None, options: Options) -> Job:
         job = Job(self, next(self._numbers), work, done, options)
-        job.active = not self._closed
+        job.active = not self.closed
         if job.active:
             self._jobs[job.number] = job
         return job

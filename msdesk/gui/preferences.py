@@ -7,6 +7,7 @@ import platformdirs
 from PySide6.QtCore import QSettings
 
 MAX_RECENT = 10
+PROJECT_SUFFIX = ".msdesk"
 
 
 def _moved(name: str) -> Path | None:
@@ -23,6 +24,18 @@ def preferences() -> QSettings:
 def projects_folder() -> Path:
     """Where new projects go."""
     return _moved("projects") or platformdirs.user_documents_path() / "msdesk"
+
+
+def new_project_path(name: str, data: list[Path]) -> Path:
+    """Never inside the `data`, which may be an instrument's own folder."""
+    folder = projects_folder()
+    if any(folder.resolve().is_relative_to(path.resolve()) for path in data):
+        folder = _moved("other projects") or platformdirs.user_data_path("msdesk", appauthor=False)
+    return folder / f"{name}{PROJECT_SUFFIX}"
+
+
+def example_path() -> Path:
+    return projects_folder() / f"Example (simulated){PROJECT_SUFFIX}"
 
 
 def log_path() -> Path:

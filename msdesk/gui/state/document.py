@@ -61,7 +61,7 @@ class Document(QObject):
         """A new project at `path`, or under a numbered name beside it. It is kept only if the import ends."""
 
         def work(progress: Progress) -> tuple[Keeper, Snapshot]:
-            cohort, project = source(progress), Project.create(_unused(path))
+            cohort, project = source(progress), Project.create(unused_path(path))
             try:
                 keeper = Keeper(project, self._jobs.executor)
                 keeper.add(cohort, progress)
@@ -156,6 +156,6 @@ class Document(QObject):
             self.refresh()
 
 
-def _unused(path: Path) -> Path:
+def unused_path(path: Path) -> Path:
     numbered = (path.with_stem(f"{path.stem} {number}") for number in itertools.count(2))
     return next(one for one in itertools.chain([path], numbered) if not one.exists())

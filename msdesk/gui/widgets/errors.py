@@ -21,8 +21,8 @@ def error_message(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Close other programs, or use fewer spectra or features."
     return (
-        f"msdesk met an unexpected problem ({type(error).__name__}: {error}). Edits made before it are saved. "
-        "If it happens again, send the details to whoever maintains your copy."
+        f"msdesk met an unexpected problem ({type(error).__name__}: {error}). "
+        "Edits made before it are saved. If it happens again, report it with the details."
     )
 
 

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -25,7 +33,7 @@ _ROWS_MEASURED = 40
 
 
 def style_table(view: QTableView) -> None:
-    """The look and habits that all the window's tables share."""
+    """The look and habits that all the window's tables share. Set the model first."""
     view.setAlternatingRowColors(True)
     view.setShowGrid(False)
     view.setWordWrap(False)
@@ -35,7 +43,8 @@ def style_table(view: QTableView) -> None:
     view.verticalHeader().hide()
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 9)
     header = view.horizontalHeader()
-    header.setHighlightSections(False)
+    # With the view's own selection, each repaint of the header would ask the model about every row.
+    header.setSelectionModel(QItemSelectionModel(view.model(), header))
     header.setResizeContentsPrecision(_ROWS_MEASURED)
     header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
     header.setSortIndicatorClearable(True)

@@ -1,0 +1,5 @@
+"""The sample list."""
+
+from msdesk.gui.samples.panel import SamplesPanel
+
+__all__ = ["SamplesPanel"]

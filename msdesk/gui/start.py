@@ -1,0 +1,122 @@
+"""The start screen."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
+
+from msdesk.gui.actions import Actions
+from msdesk.gui.icons import application_icon, icon
+from msdesk.gui.preferences import recent_projects
+from msdesk.gui.widgets.basics import action_button, button, text_label, tooltip
+
+_WIDTH = 780
+_RECENT_SHOWN = 5
+_FORMATS = "Bruker flex folders, mzML, mzXML, text, peak lists, archives and feature tables"
+
+
+class StartScreen(QWidget):
+    chosen = Signal(list)
+    """A recent project, as a list of its path"""
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.recent_buttons: list[QPushButton] = []
+        self._recent = QVBoxLayout()
+        self._no_recent = text_label("Projects that you open will be listed here.", "muted")
+        self._recent.addWidget(self._no_recent)
+        cards = QHBoxLayout()
+        cards.addWidget(_card("Or start from", self._other_ways(actions)), 1)
+        cards.addWidget(_card("Recent projects", self._recent), 1)
+        page = QWidget(maximumWidth=_WIDTH)
+        column = QVBoxLayout(page)
+        column.setSpacing(14)
+        column.addStretch(2)
+        column.addLayout(_masthead())
+        column.addWidget(_drop_zone(actions))
+        column.addLayout(cards)
+        column.addWidget(text_label("Your data stay on this computer. For research use only.", "muted"))
+        column.addStretch(3)
+        across = QHBoxLayout(self)
+        across.addStretch()
+        across.addWidget(page, 100)
+        across.addStretch()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        for old in self.recent_buttons:
+            old.hide()
+            old.deleteLater()
+        self.recent_buttons = []
+        for path in recent_projects()[:_RECENT_SHOWN]:
+            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, _WIDTH // 3)
+            link = button(name.replace("&", "&&"), partial(self.chosen.emit, [path]), "link")
+            link.setIcon(icon("spectrum"))
+            link.setToolTip(tooltip(str(path)))
+            self._recent.addWidget(link)
+            self.recent_buttons.append(link)
+        self._no_recent.setVisible(not self.recent_buttons)
+
+    def _other_ways(self, actions: Actions) -> QVBoxLayout:
+        column = QVBoxLayout()
+        for name, text in (
+            ("example", "The example: a simulated cohort"),
+            ("open", "A saved project…"),
+            ("open_model", "A saved model, to classify spectra…"),
+            ("manual", "The manual"),
+        ):
+            link = action_button(actions[name], text, "link")
+            link.setIcon(actions[name].icon())
+            column.addWidget(link)
+        return column
+
+
+def _masthead() -> QHBoxLayout:
+    logo = text_label()
+    logo.setPixmap(application_icon().pixmap(60, 60))
+    words = QVBoxLayout()
+    words.setSpacing(0)
+    words.addWidget(text_label("msdesk", "title"))
+    words.addWidget(text_label("From raw MALDI and SELDI-TOF spectra to a classifier you can trust", "muted"))
+    words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+    row = QHBoxLayout()
+    row.addWidget(logo)
+    row.addLayout(words, 1)
+    return row
+
+
+def _drop_zone(actions: Actions) -> QFrame:
+    zone = QFrame()
+    zone.setProperty("role", "drop")
+    column = QVBoxLayout(zone)
+    column.setContentsMargins(20, 26, 20, 26)
+    column.setSpacing(8)
+    sign = text_label()
+    sign.setPixmap(icon("import", "#3584e4").pixmap(44, 44))
+    for label in (
+        sign,
+        text_label("Drop a folder of spectra here", "heading"),
+        text_label(_FORMATS, "muted", wrap=True),
+    ):
+        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column.addWidget(label)
+    row = QHBoxLayout()
+    row.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    row.addWidget(action_button(actions["import"], role="primary"))
+    row.addWidget(action_button(actions["import_files"]))
+    column.addSpacing(6)
+    column.addLayout(row)
+    return zone
+
+
+def _card(title: str, content: QLayout) -> QFrame:
+    card = QFrame()
+    card.setProperty("role", "card")
+    content.setSpacing(2)
+    column = QVBoxLayout(card)
+    column.setContentsMargins(16, 12, 16, 12)
+    column.setSpacing(6)
+    column.addWidget(text_label(title, "heading"))
+    column.addLayout(content)
+    column.addStretch()
+    return card

@@ -1,0 +1,169 @@
+"""The views in their tabs, and the panels around them."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
+
+from msdesk.data import Notice
+from msdesk.gui.overview import OverviewView
+from msdesk.gui.peaks import PeaksView
+from msdesk.gui.predictions import PredictionsView
+from msdesk.gui.preferences import preferences
+from msdesk.gui.preprocess import PreprocessPanel
+from msdesk.gui.results import ResultsView
+from msdesk.gui.samples import SamplesPanel
+from msdesk.gui.shelf import ShelfPanel
+from msdesk.gui.spectra import SpectraView
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import Banner
+from msdesk.gui.widgets.basics import counted
+
+Area = Qt.DockWidgetArea
+_LEFT_SHARE, _RIGHT_SHARE, _SHELF_SHARE = 0.24, 0.22, 0.24
+# These need the width, and have no use for the preprocessing beside them.
+_WIDE_VIEWS = ("results", "predictions")
+
+
+class Workspace(QMainWindow):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(None, Qt.WindowType.Widget)
+        self.state = state
+        self.views: dict[str, QWidget] = {
+            "spectra": SpectraView(state),
+            "overview": OverviewView(state),
+            "peaks": PeaksView(state),
+            "results": ResultsView(state),
+            "predictions": PredictionsView(state),
+        }
+        self.samples, self.shelf, self.preprocess = (
+            SamplesPanel(state),
+            ShelfPanel(state),
+            PreprocessPanel(state),
+        )
+        self.docks = {
+            "samples": _dock("samples", "Samples", self.samples),
+            "shelf": _dock("shelf", "Studies and models", self.shelf),
+            "preprocess": _dock("preprocess", "Preprocessing", self.preprocess),
+        }
+        self.banner, self.tabs = Banner(closable=True), QTabWidget()
+        self.view_actions = [self._add_view(name, view) for name, view in self.views.items()]
+        self.dock_actions = [dock.toggleViewAction() for dock in self.docks.values()]
+        centre = QWidget()
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 2, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.banner)
+        column.addWidget(self.tabs, 1)
+        self.setCentralWidget(centre)
+        self.setContentsMargins(5, 0, 5, 5)
+        self._arranged = False
+        self._put_aside: set[str] = set()
+        self._place_docks()
+        self.tabs.currentChanged.connect(self._make_room)
+        state.view_requested.connect(self.show_view)
+        state.project_changed.connect(self._greet_project)
+        state.models.current_changed.connect(self._greet_model)
+        state.document.imported.connect(self._greet_import)
+        state.studies.current_changed.connect(self._dismiss_greeting)
+
+    def show_view(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self.views[name])
+
+    def find_samples(self) -> None:
+        self.docks["samples"].show()
+        self.docks["samples"].raise_()
+        self.samples.search.setFocus()
+        self.samples.search.selectAll()
+
+    def reset_layout(self) -> None:
+        self._put_aside.clear()
+        self._place_docks()
+        left, shelf, right = self.docks.values()
+        widths = [round(self.width() * _LEFT_SHARE), round(self.width() * _RIGHT_SHARE)]
+        self.resizeDocks([left, right], widths, Qt.Orientation.Horizontal)
+        low = round(self.height() * _SHELF_SHARE)
+        self.resizeDocks([left, shelf], [self.height() - low, low], Qt.Orientation.Vertical)
+        self._make_room()
+
+    def save_layout(self) -> None:
+        if self._arranged:
+            self._set_aside(set())
+            preferences().setValue("layout", self.saveState())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._arranged:
+            self._arranged = True
+            self._set_aside(set())
+            saved = preferences().value("layout")
+            if not (isinstance(saved, QByteArray) and self.restoreState(saved)):
+                self.reset_layout()
+            self._make_room()
+
+    def _add_view(self, name: str, view: QWidget) -> QAction:
+        number = self.tabs.addTab(view, name.title()) + 1
+        action = QAction(name.title(), self, shortcut=QKeySequence(f"Ctrl+{number}"))
+        action.triggered.connect(partial(self._go_to, name))
+        return action
+
+    def _go_to(self, name: str, *_: object) -> None:
+        self.show_view(name)
+        self.tabs.tabBar().setFocus()
+
+    def _place_docks(self) -> None:
+        areas = (Area.LeftDockWidgetArea, Area.LeftDockWidgetArea, Area.RightDockWidgetArea)
+        for dock, area in zip(self.docks.values(), areas, strict=True):
+            self.addDockWidget(area, dock, Qt.Orientation.Vertical)
+            dock.show()
+
+    def _make_room(self) -> None:
+        wide = any(self.tabs.currentWidget() is self.views[name] for name in _WIDE_VIEWS)
+        unwanted = {"preprocess"} if wide else set()
+        self._set_aside(unwanted if self.state.project else set(self.docks))
+
+    def _set_aside(self, names: set[str]) -> None:
+        """Hide these docks for now, and bring back the others that were hidden this way."""
+        for name in self._put_aside - names:
+            self.docks[name].show()
+        self._put_aside = {
+            name for name in names if name in self._put_aside or not self.docks[name].isHidden()
+        }
+        for name in names:
+            self.docks[name].hide()
+
+    def _greet_project(self) -> None:
+        project = self.state.project
+        self.show_view("spectra" if project else "predictions")
+        self._make_room()
+        reason = project.read_only_reason if project else ""
+        self.banner.show_message(reason, "warning", self.state.actions["save_copy"])
+
+    def _greet_model(self) -> None:
+        if self.state.project is None:
+            self._greet_project()
+
+    def _greet_import(self, notices: tuple[Notice, ...]) -> None:
+        state, actions = self.state, self.state.actions
+        if notices:
+            self.banner.show_message(" ".join(notice.message for notice in notices))
+        elif state.project:
+            cohort = state.cohort
+            text = f"Saved as you work, in {state.project.path}."
+            if excluded := len(cohort.samples) - len(cohort.included):
+                text += f" Excluded: {counted(excluded)}; the sample list says why."
+            step = actions["compare_classifiers" if len(cohort.classes) > 1 else "group"]
+            self.banner.show_message(text, "success", step)
+
+    def _dismiss_greeting(self) -> None:
+        if self.state.studies.running_id is not None:
+            self.banner.clear()
+
+
+def _dock(name: str, title: str, content: QWidget) -> QDockWidget:
+    dock = QDockWidget(title, objectName=name)
+    dock.setFeatures(
+        QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
+    )
+    dock.setWidget(content)
+    return dock
