@@ -58,7 +58,6 @@ def draw_confusion(validation: Validation, layout: pg.GraphicsLayout, theme: The
     axes = {"bottom": _ColumnNames(names, theme)}
     plot = fixed_plot(layout, theme, x="Called", y="True class", axisItems=axes)
     set_ticks(plot, "left", names, theme, NAME_EMS * theme.font_pixels)
-    plot.getAxis("left").setPen(None)
     plot.invertY()
     ends = (-0.5, len(names) - 0.5)
     plot.setRange(xRange=ends, yRange=ends, padding=0)

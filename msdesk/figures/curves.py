@@ -80,12 +80,12 @@ class CurvesPlot:
             first = self._curves.get((selector, study.classifiers[0].spec))
             counts = first.features if first else study.counts
             if len(counts) == 1:
-                across, ticks, title = (-0.6, len(study.classifiers) - 0.4), [[]], f"{counts[0]:,} features"
+                across, title = (-0.6, len(study.classifiers) - 0.4), f"{counts[0]:,} features"
             else:
                 margin = 0.02 * (counts[-1] - counts[0])
                 across, title = (counts[0] - margin, counts[-1] + margin), "Number of features"
-                ticks = [[(tick, str(tick)) for tick in _whole_ticks(counts[0], counts[-1])]]
-            plot.getAxis("bottom").setTicks(ticks)
+            ticks = _whole_ticks(counts[0], counts[-1]) if len(counts) > 1 else ()
+            plot.getAxis("bottom").setTicks([[(tick, str(tick)) for tick in ticks]])
             plot.getAxis("bottom").setLabel(as_text(title), color=self._theme.text)
             self.panels.scales[selector].start_below(lowest, across)
 

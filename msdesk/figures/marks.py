@@ -89,7 +89,8 @@ def dots(plot: pg.PlotItem, number: int, theme: Theme, size: float = 8) -> pg.Sc
 def legend_sample(number: int, theme: Theme) -> pg.PlotDataItem:
     colour = class_colour(number, theme)
     pen, symbol = pg.mkPen(colour, width=1.5), class_symbol(number)
-    return pg.PlotDataItem(pen=pen, symbol=symbol, symbolBrush=colour, symbolPen=None, symbolSize=8)
+    # A legend takes the symbol's colour from points that exist.
+    return pg.PlotDataItem([0], [0], pen=pen, symbol=symbol, symbolBrush=colour, symbolPen=None, symbolSize=8)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msdesk.study.design import Design
 from msdesk.study.result import AUTO
+from msdesk.study.route import Route
 from msdesk.study.settings import Study
 
 WHOLE_PROCEDURE = "Whole procedure"
@@ -33,6 +34,11 @@ class Names:
         if selector == AUTO:
             return WHOLE_PROCEDURE
         return f"{self.selectors[selector]} · {self.classifiers[classifier]}"
+
+
+def ranking_routes(study: Study) -> list[Route]:
+    """Those that put the features in an order, unlike embeddings and `none`."""
+    return [one for one in study.routes if one.selector.ranks_features and one.selector.sweeps_counts]
 
 
 def class_numbers(design: Design) -> dict[str, int]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from msdesk.figures.marks import PercentScale, fixed_plot, legend_sample
 from msdesk.figures.names import Names
-from msdesk.figures.style import Theme, add_legend, as_text, classifier_numbers, elided
+from msdesk.figures.style import Theme, add_legend, as_text, classifier_numbers, elided, text_width
 from msdesk.study.settings import Study
 
 
@@ -56,9 +56,12 @@ class Panels:
 
 
 def _fit_title(plot: pg.PlotItem, title: str, theme: Theme, *_: object) -> None:
-    """A long title is cut to its panel, where pyqtgraph would widen the panel past the page."""
+    """A long title is broken in two and cut, where pyqtgraph would widen the panel past the page."""
     # Bold letters are wider than those that `elided` measures.
-    plot.titleLabel.setText(as_text(elided(title, plot.getViewBox().width() * 0.86, theme)))
+    width, lines = plot.getViewBox().width() * 0.86, [title]
+    if text_width(title, theme) > width and (space := title.find(" ", len(title) // 2 - 3)) > 0:
+        lines = [title[:space], title[space:]]
+    plot.titleLabel.setText(as_text("\n".join(elided(line, width, theme) for line in lines)))
     plot.titleLabel.setToolTip(as_text(title))
     plot.titleLabel.setMinimumWidth(1)
     plot.titleLabel.setPreferredWidth(1)

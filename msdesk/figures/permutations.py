@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 
-from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, set_strokes
+from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, say, set_strokes
 from msdesk.figures.style import Theme, translucent
 from msdesk.study.result import AUTO, StudyResult
 from msdesk.study.validation import Validation
@@ -22,7 +22,9 @@ def tested_accuracy(result: StudyResult) -> float:
 
 
 def draw_permutations(result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> None:
-    """For a result with at least one finished permutation."""
+    if not len(result.null_accuracies):
+        say(layout, "The shuffles run after the last repeat.", theme)
+        return
     plot = fixed_plot(layout, theme, x="Balanced accuracy (%)", y="Shuffles")
     counts, edges = np.histogram(100 * result.null_accuracies, np.arange(0, 101, BIN_PERCENT))
     top = counts.max() * 1.25

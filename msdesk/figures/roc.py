@@ -42,7 +42,8 @@ def draw_roc(validation: Validation, layout: pg.GraphicsLayout, theme: Theme) ->
     entries = []
     for name in names:
         line = outline(plot, class_colour(numbers[name], theme), 1.5)
-        set_strokes(line, [tuple(100 * rate for rate in validation.rocs[name])])
+        false, true = validation.rocs[name]
+        set_strokes(line, [(100 * false, 100 * true)])
         point = dots(plot, numbers[name], theme, size=9)
         point.setData([100 - 100 * rates.at[name, "specificity"]], [100 * rates.at[name, "sensitivity"]])
         sample = legend_sample(numbers[name], theme)

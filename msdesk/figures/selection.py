@@ -29,6 +29,7 @@ def draw_selection(result: StudyResult, selector: str, layout: pg.GraphicsLayout
 
     def readout(_x: float, y: float) -> str:
         row = rows.iloc[int(np.clip(round(y), 0, len(rows) - 1))]
-        return f"{row.feature}\nSelected in {row.selection_frequency:.0%} of splits\nMean rank {row.mean_rank:.1f}"
+        selected = f"Selected in {row.selection_frequency:.0%} of splits"
+        return f"{row.feature}\n{selected}\nMean rank {row.mean_rank:.1f}"
 
     plot.getViewBox().readout = readout

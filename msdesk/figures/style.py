@@ -131,7 +131,7 @@ def style_plot(plot: pg.PlotItem, theme: Theme, title: str = "", x: str = "", y:
         axis.label.setFont(theme.font())
         axis.setLabel(as_text(text) if text else None, color=theme.text)
     plot.titleLabel.item.setFont(theme.font(bold=True))
-    plot.setTitle(as_text(title) if title else None, color=theme.text)
+    plot.setTitle(as_text(title) if title else None, color=theme.text, size=f"{theme.font_pixels}px")
 
 
 def set_ticks(plot: pg.PlotItem, side: str, names: Sequence[str], theme: Theme, width: float = 220) -> None:
@@ -152,13 +152,14 @@ def add_legend(
     columns: int = 1,
     **place: Any,
 ) -> pg.LegendItem:
-    """A legend in a cell of its own, so that it covers no data. A click on a sample hides its item."""
+    """A legend in a cell of its own, so that it covers no data. A click on an entry hides its item."""
     legend = pg.LegendItem(colCount=columns, frame=False, labelTextColor=theme.text, verSpacing=-6)
     for name, item in entries:
         legend.addItem(item, as_text(elided(name, 18 * theme.font_pixels, theme)))
-    for _, text in legend.items:
+    for sample, text in legend.items:
         text.item.setFont(theme.font())
-        text.setText(text.text)
+        text.setText(text.text, size=f"{theme.font_pixels}px", justify="left")
+        text.mouseClickEvent = sample.mouseClickEvent
     legend.mouseDragEvent = lambda event: event.ignore()
     legend.layout.invalidate()
     legend.setMaximumSize(legend.layout.effectiveSizeHint(Qt.SizeHint.MinimumSize))

@@ -8,7 +8,13 @@ from msdesk.study.result import AUTO, StudyResult
 
 RANKING_ONLY = "This study only ranked features. It trained no classifier, so it says nothing about accuracy."
 NOTHING_YET = "No repeat has finished, so there is no result yet."
-_GRAVE_TITLES = {
+HOW_TO_READ = (
+    "Balanced accuracy is the share of subjects called correctly, with every class weighing the same. "
+    "Sensitivity is the share of a class that was recognised; specificity is the share of the other subjects "
+    "that was not mistaken for it. Only subjects that played no part in building or choosing the model were "
+    "scored. The figures hold for subjects and measurements like these. Confirm them on a new cohort."
+)
+GRAVE_TITLES = {
     "batch-confounded": "Class is confounded with batch",
     "no-better-than-chance": "No better than chance",
     "incomplete": "Unfinished",
@@ -17,7 +23,7 @@ _GRAVE_TITLES = {
 
 def callout(notice: Notice) -> Callout:
     """Grave where the number should not be quoted as it stands."""
-    return Callout(_GRAVE_TITLES.get(notice.code, ""), notice.message, grave=notice.code in _GRAVE_TITLES)
+    return Callout(GRAVE_TITLES.get(notice.code, ""), notice.message, grave=notice.code in GRAVE_TITLES)
 
 
 def verdict(result: StudyResult) -> str:
@@ -30,28 +36,22 @@ def verdict(result: StudyResult) -> str:
 
 
 def key_figures(result: StudyResult) -> list[KeyFigure]:
-    """The headline, then sensitivity and specificity. Empty without a headline."""
+    """The headline, then sensitivity and specificity. Empty without a headline.
+
+    Among several classes, none of which the user named as positive, the weakest speaks for them.
+    """
     if not (auto := result.validations.get((AUTO, AUTO))):
         return []
-    positive = auto.design.classes[auto.design.positive]
-    rates = {
-        "Balanced accuracy": auto.balanced_accuracy,
-        f"Sensitivity for {positive}": auto.sensitivity,
-        f"Specificity for {positive}": auto.specificity,
-    }
-    return [key_figure(label, rate) for label, rate in rates.items() if rate]
+    design, figures = auto.design, [key_figure("Balanced accuracy", auto.balanced_accuracy)]
+    has_positive = len(design.classes) == 2 or result.plan.study.positive
+    for rate in ("sensitivity", "specificity"):
+        rows = (auto.by_class.iloc[[design.positive]] if has_positive else auto.by_class).dropna(subset=rate)
+        if len(rows):
+            row = rows.loc[rows[rate].idxmin()]
+            label = f"{rate.title()} for {row['class']}" if has_positive else f"Lowest {rate}: {row['class']}"
+            figures.append(key_figure(label, Estimate(row[rate], row[f"{rate}_low"], row[f"{rate}_high"])))
+    return figures
 
 
 def key_figure(label: str, rate: Estimate) -> KeyFigure:
     return KeyFigure(label, f"{rate.value:.1%}", f"95% interval {rate.low:.1%} to {rate.high:.1%}")
-
-
-def how_to_read(result: StudyResult) -> str:
-    design = result.plan.design
-    positive = design.classes[design.positive]
-    return (
-        "Balanced accuracy is the share of subjects called correctly, with every class weighing the same. "
-        f"Sensitivity is the share of {positive} that was called {positive}; specificity is the share of the "
-        "rest that was not. Only subjects that played no part in building or choosing the model were scored. "
-        "The figures hold for subjects and measurements like these, and need confirming on an independent cohort."
-    )

@@ -1,5 +1,6 @@
 """The report of a study: a page for the clinician, then the evidence."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,8 +40,9 @@ def write_study_report(result: StudyResult, path: Path | str) -> None:
 
 def _blocks(result: StudyResult) -> Iterator[Block]:
     yield from _first_page(result)
-    if auto := result.validations.get((AUTO, AUTO)):
+    if result.pair_curves:
         yield PageBreak()
+    if auto := result.validations.get((AUTO, AUTO)):
         yield from _whole_procedure(result, auto)
     if result.pair_curves:
         yield from _methods_compared(result)
@@ -69,7 +71,7 @@ def _first_page(result: StudyResult) -> Iterator[Block]:
     if not result.headline or result.headline.beats_chance:
         yield Paragraph(findings.verdict(result), replace(BODY, size=13, bold=bool(result.headline)))
     if figures:
-        yield Paragraph(findings.how_to_read(result))
+        yield Paragraph(findings.HOW_TO_READ)
     if others := [callout for callout in callouts if not callout.grave]:
         yield Heading("Warnings")
         yield from others
@@ -80,13 +82,14 @@ def _first_page(result: StudyResult) -> Iterator[Block]:
 
 
 def _exclusions(result: StudyResult) -> str:
-    reasons = Counter(reason for *_, reason in result.plan.design.left_out)
+    # What follows a colon or a full stop is particular to one spectrum.
+    reasons = Counter(re.split(r"[:.](?: |$)", reason)[0] for *_, reason in result.plan.design.left_out)
     if not reasons:
         return "Nothing was left out."
-    lines = [f"•  {count} left out: {reason}" for reason, count in reasons.most_common(MAX_REASONS)]
+    lines = [f"•  {count} left out: {reason}." for reason, count in reasons.most_common(MAX_REASONS)]
     if rest := sum(count for _, count in reasons.most_common()[MAX_REASONS:]):
-        lines.append(f"•  {rest} left out for other reasons. The end of this report lists each.")
-    return "\n".join(lines)
+        lines.append(f"•  {rest} left out for other reasons.")
+    return "\n".join([*lines, "The end of this report lists each one."])
 
 
 def _whole_procedure(result: StudyResult, auto: Validation) -> Iterator[Block]:
@@ -100,7 +103,7 @@ def _whole_procedure(result: StudyResult, auto: Validation) -> Iterator[Block]:
     if len(result.null_accuracies):
         yield Plot("Permutation test", [partial(draw_permutations, result)], 180, PERMUTATIONS_NOTE)
     if auto.often_wrong.empty:
-        yield Paragraph("No subject was called wrongly in half or more of its tests.")
+        yield Paragraph(study_tables.NONE_WRONG)
     else:
         yield _top(study_tables.often_wrong_table(auto), MAX_WRONG_SUBJECTS)
 

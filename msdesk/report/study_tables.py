@@ -17,6 +17,7 @@ from msdesk.report.listing import (
 from msdesk.study.result import StudyResult
 from msdesk.study.validation import Validation
 
+NONE_WRONG = "No subject was called wrongly in half or more of its tests."
 _OPTIMISTIC = "The count is picked by looking at the test subjects, so do not quote this as the accuracy."
 
 
@@ -42,7 +43,8 @@ def methods_table(result: StudyResult) -> Listing:
         positive = result.plan.design.classes[result.plan.design.positive]
         note = (
             "Each method had its feature count and settings chosen inside the training set. Picking the top "
-            f"row afterwards is optimistic: quote the whole procedure. Sensitivity and AUC are for {positive}."
+            "row afterwards is optimistic: quote the whole procedure. "
+            f"Sensitivity, specificity and AUC are for {positive}."
         )
         columns |= {
             "Features": (rows["features"].astype(float), WHOLE),

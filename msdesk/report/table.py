@@ -45,7 +45,7 @@ class Table:
 
     def _row(self, texts: Sequence[str], widths: Sequence[float], style: Type, underline: str) -> Strip:
         right = [heading in self.listing.formats for heading in self.listing.frame.columns]
-        cells = [Lines(text, style, *how) for text, *how in zip(texts, widths, right, strict=True)]
+        cells = [Lines(text, style, widths[place], right[place]) for place, text in enumerate(texts)]
         height = max(cell.height for cell in cells) + 2 * ROW_PADDING
 
         def paint(painter: QPainter) -> None:

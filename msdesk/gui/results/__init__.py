@@ -1,21 +1,7 @@
 """The Results view, and writing a study's files."""
 
-from PySide6.QtWidgets import QWidget
+from msdesk.gui.results.chosen import ChosenRow
+from msdesk.gui.results.exporting import export_report, export_tables
+from msdesk.gui.results.view import ResultsView
 
-from msdesk.gui.state import AppState
-
-
-class ResultsView(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
-
-
-def export_report(state: AppState, parent: QWidget) -> None:
-    """Ask where, and write the current study as a PDF."""
-    raise NotImplementedError
-
-
-def export_tables(state: AppState, parent: QWidget) -> None:
-    """Ask where, and write the current study's CSV files."""
-    raise NotImplementedError
+__all__ = ["ChosenRow", "ResultsView", "export_report", "export_tables"]

@@ -1,0 +1,120 @@
+"""The project's studies side by side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from msdesk.figures.intervals import Interval, draw_intervals
+from msdesk.figures.names import Names
+from msdesk.gui.results.page import Page, ScrollingPlot, show_listing
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.table import FrameTable
+from msdesk.progress import Progress
+from msdesk.report.findings import GRAVE_TITLES
+from msdesk.report.listing import ONE_DECIMAL, TEXT, WHOLE, listing
+from msdesk.storage import Entry
+from msdesk.study.headline import Headline
+from msdesk.study.result import StudyResult
+
+
+@dataclass(frozen=True)
+class _Digest:
+    """The little that is kept of a study, so that many can be compared without holding them all."""
+
+    headline: Headline | None
+    mean_over_counts: float
+    subjects: int
+    classes: str
+    methods: str
+    preprocessing: str
+    cautions: tuple[str, ...]
+
+    @classmethod
+    def of(cls, result: StudyResult) -> "_Digest":
+        plan, names = result.plan, Names.of(result.plan.study)
+        methods = [", ".join(titles.values()) for titles in (names.selectors, names.classifiers) if titles]
+        return cls(
+            result.headline,
+            result.summary["mean_over_counts"].astype(float).mean(),
+            len(set(plan.design.subjects)),
+            ", ".join(plan.design.classes),
+            " with ".join(methods),
+            ", ".join(method.title for method in (*plan.recipe.steps, plan.recipe.features)),
+            tuple(GRAVE_TITLES[one.code] for one in result.notices if one.code in GRAVE_TITLES),
+        )
+
+
+class ComparisonPage(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.table, self.plot = FrameTable("studies"), ScrollingPlot(state, "studies")
+        self.column.addWidget(self.plot, 1)
+        self.column.addWidget(self.table, 1)
+        self.note.setText(
+            "Trying many studies and quoting the best flatters the result, so report how many you tried. "
+            "Double-click a study to open it."
+        )
+        self._finished: dict[Entry, _Digest] = {}
+        self._entries: Sequence[Entry] = ()
+        self.table.activated.connect(self._open)
+        state.studies.changed.connect(self.refresh)
+        state.project_changed.connect(self._forget)
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        studies, finished = self.state.studies, self._finished
+        entries, current_id = studies.entries, studies.current_id
+
+        def digest(entry: Entry) -> _Digest:
+            if entry not in finished:
+                found = _Digest.of(result if entry.id == current_id else studies.load(entry.id, Progress()))
+                if GRAVE_TITLES["incomplete"] in found.cautions:
+                    return found
+                finished[entry] = found
+            return finished[entry]
+
+        return lambda: {entry: digest(entry) for entry in entries}
+
+    def present(self, result: StudyResult, digests: dict[Entry, _Digest]) -> None:
+        self._entries, studies = list(digests), self.state.studies
+        rates = [one.headline and one.headline.balanced_accuracy for one in digests.values()]
+        cautions = [
+            "; ".join([*one.cautions, *["Inputs have changed"] * studies.is_stale(entry.id)])
+            for entry, one in digests.items()
+        ]
+        columns = {
+            "Study": [entry.name for entry in digests],
+            "Balanced accuracy (%)": ([100 * rate.value if rate else np.nan for rate in rates], ONE_DECIMAL),
+            "95% interval": (
+                [rate and f"{100 * rate.low:.1f} to {100 * rate.high:.1f}" for rate in rates],
+                TEXT,
+            ),
+            "Mean of all curves (%)": ([100 * one.mean_over_counts for one in digests.values()], ONE_DECIMAL),
+            "Subjects": ([one.subjects for one in digests.values()], WHOLE),
+            "Cautions": cautions,
+            "Classes": [one.classes for one in digests.values()],
+            "Methods": [one.methods for one in digests.values()],
+            "Preprocessing": [one.preprocessing for one in digests.values()],
+        }
+        show_listing(self.table, listing("Studies", columns))
+        intervals = [
+            Interval(
+                entry.name,
+                one.headline.balanced_accuracy,
+                one.headline.chance,
+                entry.id == studies.current_id,
+            )
+            for entry, one in digests.items()
+            if one.headline
+        ]
+        self.plot.setVisible(bool(intervals))
+        self.plot.draw(partial(draw_intervals, intervals) if intervals else None, 70 + 18 * len(intervals))
+
+    def _open(self) -> None:
+        if (position := self.table.current_row()) is not None:
+            self.state.studies.select(self._entries[position].id)
+
+    def _forget(self) -> None:
+        self._finished = {}

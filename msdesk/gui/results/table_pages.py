@@ -1,0 +1,186 @@
+"""The pages that are built round a table."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter
+
+from msdesk.figures.intervals import INTERVALS_NOTE, draw_intervals, method_intervals
+from msdesk.figures.marks import say
+from msdesk.figures.names import ranking_routes
+from msdesk.figures.selection import MAX_BARS, draw_selection
+from msdesk.gui.results.chosen import HEADLINE, ChosenRow, RowChooser
+from msdesk.gui.results.page import Page, ScrollingPlot, show_listing
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import button, counted
+from msdesk.gui.widgets.table import FrameTable
+from msdesk.report import study_tables
+from msdesk.report.listing import Listing
+from msdesk.study.narrative import methods_paragraph, ties_sentence
+from msdesk.study.result import StudyResult
+
+
+class MethodsPage(Page):
+    """Every method's figures, as a table or as intervals. The row selected here is the chosen one."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.table, self.plot = FrameTable("methods"), ScrollingPlot(state, "methods")
+        self.form = self.add_chooser("Show as")
+        self.add_copy_button(self.table)
+        self.column.addWidget(self.table)
+        self.column.addWidget(self.plot)
+        self.plot.hide()
+        self._chosen = ChosenRow.of(state)
+        self._rows: list[tuple[str, str]] = []
+        self.table.row_chosen.connect(self._choose)
+        self._chosen.changed.connect(self._mark_chosen)
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        return lambda: (study_tables.methods_table(result), ties_sentence(result), method_intervals(result))
+
+    def present(self, result: StudyResult, computed: Any) -> None:
+        listing, ties, intervals = computed
+        self.form.offer({"table": "Table", "plot": "Intervals"} if intervals else {"table": "Table"})
+        as_plot = self.form.currentData() == "plot"
+        self.plot.setVisible(as_plot)
+        self.table.setVisible(not as_plot)
+        self._rows = list(zip(result.summary["selector"], result.summary["classifier"], strict=True))
+        show_listing(self.table, listing)
+        self._mark_chosen()
+        if as_plot:
+            self.plot.draw(partial(draw_intervals, intervals), 70 + 18 * len(intervals))
+        tied = "" if len(ties) > 160 else ties
+        self.note.setText(f"{tied} {INTERVALS_NOTE if as_plot else listing.note}".strip())
+
+    def _choose(self, position: int) -> None:
+        self._chosen.choose(self._rows[position])
+
+    def _mark_chosen(self) -> None:
+        if self._chosen.row in self._rows:
+            self.table.select_row(self._rows.index(self._chosen.row))
+
+
+class WrongPage(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.table = FrameTable("subjects often wrong")
+        self.add_control("Method", RowChooser(state))
+        self.add_copy_button(self.table)
+        self.column.addWidget(self.table)
+        self._result: StudyResult | None = None
+        self.table.row_chosen.connect(self._select_spectra)
+        self.table.activated.connect(self._show_spectra)
+        ChosenRow.of(state).changed.connect(self.refresh)
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        validation = result.validations.get(ChosenRow.of(self.state).row)
+        return lambda: validation and study_tables.often_wrong_table(validation)
+
+    def present(self, result: StudyResult, listing: Listing | None) -> None:
+        self._result = result
+        self.table.setVisible(listing is not None)
+        if listing is None:
+            self.note.setText("No repeat has finished yet.")
+            return
+        show_listing(self.table, listing)
+        hint = "Click a row to select its spectra, or double-click to see them."
+        self.note.setText(study_tables.NONE_WRONG if listing.frame.empty else f"{listing.note} {hint}")
+
+    def _select_spectra(self, position: int) -> None:
+        assert self._result
+        subject, label = self.table.frame.iloc[position][["Subject", "Class"]]
+        samples = self._result.plan.design.samples
+        self.state.select(one.id for one in samples if (one.subject_or_id, one.label) == (subject, label))
+        self.state.announce(f"Selected {counted(len(self.state.selected))} of {subject}.")
+
+    def _show_spectra(self) -> None:
+        self.state.show_view("spectra")
+
+
+class FeaturesPage(Page):
+    """One selector's ranked list beside the stability of its top."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.table, self.plot = FrameTable("ranked features"), ScrollingPlot(state, "selection frequency")
+        self.selector = self.add_chooser("Ranked by")
+        self.add_copy_button(self.table)
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        halves.addWidget(self.table)
+        halves.addWidget(self.plot)
+        halves.setSizes([1200, 1000])
+        self.column.addWidget(halves)
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        self.selector.offer({route.spec: route.title for route in ranking_routes(result.plan.study)})
+        return (
+            partial(study_tables.ranking_table, result, self.selector.currentData())
+            if self.selector.count()
+            else lambda: None
+        )
+
+    def present(self, result: StudyResult, listing: Listing | None) -> None:
+        if listing is None:
+            return
+        show_listing(self.table, listing)
+        self.note.setText(listing.note)
+        if listing.frame.empty:
+            self.plot.draw(lambda layout, theme: say(layout, "No repeat has finished yet.", theme))
+        else:
+            height = 65 + 13 * min(MAX_BARS, len(listing.frame))
+            self.plot.draw(partial(draw_selection, result, self.selector.currentData()), height)
+
+
+class TablesPage(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.table = FrameTable()
+        self.which = self.add_chooser("Table")
+        self.add_copy_button(self.table)
+        self.column.addWidget(self.table)
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        return partial(_all_tables, result)
+
+    def present(self, result: StudyResult, listings: dict[str, Listing]) -> None:
+        self.which.offer({title: title for title in listings})
+        listing = listings[self.which.currentData()]
+        self.table.name = listing.title
+        show_listing(self.table, listing)
+        self.note.setText(listing.note)
+
+
+class WriteUpPage(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName("Methods paragraph")
+        self.copy_button = button("Copy Paragraph", self._copy, "link")
+        self.controls.addStretch(1)
+        self.controls.addWidget(self.copy_button)
+        self.column.addWidget(self.text)
+        self.note.setText("Every step and setting of this study, to paste into the methods of a paper.")
+
+    def computation(self, result: StudyResult) -> Callable[[], Any]:
+        return partial(methods_paragraph, result.plan)
+
+    def present(self, result: StudyResult, paragraph: str) -> None:
+        if paragraph != self.text.toPlainText():
+            self.text.setPlainText(paragraph)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.text.toPlainText())
+        self.state.announce("Copied the methods paragraph.")
+
+
+def _all_tables(result: StudyResult) -> dict[str, Listing]:
+    listings = []
+    if auto := result.validations.get(HEADLINE):
+        listings += [study_tables.class_table(auto), study_tables.choices_table(result, auto)]
+    listings += study_tables.paper_tables(result)
+    listings += [study_tables.marker_table(result), study_tables.cohort_table(result)]
+    return {listing.title: listing for listing in (*listings, study_tables.samples_table(result))}

@@ -1,0 +1,94 @@
+"""The Results tab."""
+
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+
+from msdesk.figures.names import ranking_routes
+from msdesk.gui.results.comparison import ComparisonPage
+from msdesk.gui.results.header import Header
+from msdesk.gui.results.page import Page
+from msdesk.gui.results.plot_pages import BoxesPage, ConfusionPage, CurvesPage, PermutationsPage, RocPage
+from msdesk.gui.results.table_pages import FeaturesPage, MethodsPage, TablesPage, WriteUpPage, WrongPage
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.empty import EmptyStack
+from msdesk.study.result import StudyResult
+
+PAGES = {
+    "Curves": CurvesPage,
+    "Methods": MethodsPage,
+    "Boxes": BoxesPage,
+    "ROC": RocPage,
+    "Confusion": ConfusionPage,
+    "Errors": WrongPage,
+    "Shuffles": PermutationsPage,
+    "Features": FeaturesPage,
+    "Tables": TablesPage,
+    "Write-up": WriteUpPage,
+    "Compare": ComparisonPage,
+}
+
+
+class ResultsView(QWidget):
+    """The `header`, and under it those of the `pages` that the current study has something for."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state = state
+        self.header, self.tabs = Header(state), QTabWidget(documentMode=True)
+        self.pages: dict[str, Page] = {title: page(state) for title, page in PAGES.items()}
+        for title, page in self.pages.items():
+            self.tabs.addTab(page, title)
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.header)
+        column.addWidget(self.tabs, 1)
+        self.stack = EmptyStack(content, "compare")
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(self.stack)
+        for signal in (state.studies.current_changed, state.studies.changed, state.cohort_changed):
+            signal.connect(self._follow)
+        self._follow()
+
+    def show_page(self, title: str) -> Page:
+        self.tabs.setCurrentWidget(self.pages[title])
+        return self.pages[title]
+
+    def _follow(self) -> None:
+        studies, actions = self.state.studies, self.state.actions
+        if studies.current:
+            self._offer_pages(studies.current)
+            self.stack.show_content()
+        elif studies.current_id is not None:
+            self.stack.show_empty("Opening the study…")
+        elif not self.state.cohort.samples:
+            self.stack.show_empty("No results yet", "Import spectra first.", actions["import"])
+        elif len(self.state.cohort.classes) < 2:
+            self.stack.show_empty("No results yet", "A study needs at least two classes.", actions["group"])
+        else:
+            text = "Measure how well the classes can be told apart, or only rank the peaks that differ."
+            self.stack.show_empty(
+                "No results yet", text, actions["compare_classifiers"], actions["select_features"]
+            )
+
+    def _offer_pages(self, result: StudyResult) -> None:
+        study, before = result.plan.study, self.tabs.currentIndex()
+        offered = {
+            **dict.fromkeys(("Curves", "Methods", "Boxes"), bool(study.classifiers)),
+            **dict.fromkeys(("ROC", "Confusion", "Errors"), study.validates_inside),
+            "Shuffles": bool(study.permutations),
+            "Features": bool(ranking_routes(study)),
+            "Compare": len(self.state.studies.entries) > 1,
+        }
+        shown = [offered.get(title, True) for title in self.pages]
+        if shown == [self.tabs.isTabVisible(place) for place in range(len(shown))]:
+            return
+        # The page to stay on is set first, so that Qt does not visit those that are going.
+        opening = (
+            before if shown[before] and (self.tabs.isTabVisible(0) or not shown[0]) else shown.index(True)
+        )
+        self.tabs.setTabVisible(opening, True)
+        self.tabs.setCurrentIndex(opening)
+        for place, visible in enumerate(shown):
+            self.tabs.setTabVisible(place, visible)

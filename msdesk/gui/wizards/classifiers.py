@@ -1,0 +1,88 @@
+"""The wizard that compares classifiers."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
+
+from msdesk.errors import SettingError
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.wizards.editors import MethodEditor
+from msdesk.gui.wizards.picker import MethodPicker
+from msdesk.gui.wizards.wizard import StudyWizard
+from msdesk.methods.classifiers import CLASSIFIERS
+from msdesk.study.protocols import PROTOCOLS, Protocol
+from msdesk.study.settings import Study
+
+_GROUPS = {
+    "Held-out subjects": ("validation", "batch_by", "repeats", "test_fraction", "seed"),
+    "Inside each training set, and against chance": (
+        "inner_folds",
+        "top",
+        "permutations",
+        "permutation_repeats",
+    ),
+}
+
+
+class ClassifierWizard(StudyWizard):
+    """It opens on the recommended study, or on `study` if one is given."""
+
+    def __init__(self, state: AppState, parent: QWidget | None = None, study: Study | None = None) -> None:
+        super().__init__(state, parent, "Compare classifiers", _GROUPS)
+        self.classifiers = MethodPicker("Classifier", [one() for one in CLASSIFIERS], MethodEditor)
+        self.classifiers.changed.connect(self.edited)
+        self._protocols = dict(PROTOCOLS)
+        if study:
+            self._protocols["given"] = Protocol("Your selectors", "With the recommended classifiers.", study)
+        elif (shown := state.studies.current) and shown.plan.study.classifiers:
+            help = "The classes, methods and settings of the study in Results."
+            self._protocols["shown"] = Protocol("As before", help, shown.plan.study)
+        self.protocol_buttons = {key: QRadioButton(one.label) for key, one in self._protocols.items()}
+        self._group = QButtonGroup(self)
+        self._group.idClicked.connect(self._use_protocol)
+        self.add_steps(
+            {
+                "Question": self._first_step(),
+                "Selectors": self.selectors,
+                "Classifiers": self.classifiers,
+                "Validation": self.settings,
+                "Review": self.review,
+            }
+        )
+        self.protocol_buttons["given" if study else "default"].click()
+        self.run_button.setDefault(True)
+        if study:
+            self.steps.setCurrentWidget(self.classifiers)
+
+    def values(self) -> dict[str, Any]:
+        if not (classifiers := self.classifiers.chosen()):
+            raise SettingError("Tick at least one classifier.")
+        return {**super().values(), "classifiers": classifiers}
+
+    def _first_step(self) -> QWidget:
+        column = QVBoxLayout()
+        column.setContentsMargins(9, 12, 9, 9)
+        column.addWidget(text_label("Start from", "heading"))
+        for number, (key, choice) in enumerate(self.protocol_buttons.items()):
+            self._group.addButton(choice, number)
+            help = text_label(self._protocols[key].help, "muted", wrap=True)
+            help.setContentsMargins(23, 0, 0, 8)
+            column.addWidget(choice)
+            column.addWidget(help)
+        column.addStretch(1)
+        column.addWidget(text_label("Press Run now, or adjust it in the next steps.", "muted", wrap=True))
+        step = QWidget()
+        row = QHBoxLayout(step)
+        row.addLayout(column, 1)
+        row.addWidget(self.classes, 1)
+        return step
+
+    def _use_protocol(self, number: int) -> None:
+        key, protocol = list(self._protocols.items())[number]
+        if key not in PROTOCOLS:
+            self.classes.show_study(protocol.study)
+        self.selectors.show_study(protocol.study)
+        self.classifiers.set_chosen(protocol.study.classifiers)
+        self.settings.show_study(protocol.study)
+        self.edited()

@@ -1,0 +1,188 @@
+"""The frame of both wizards: steps in any order, and a check that keeps up with every change."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+
+from msdesk.data import Cohort
+from msdesk.errors import DataError, MsdeskError
+from msdesk.gui.jobs import JobProgress
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import Banner
+from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.errors import error_message
+from msdesk.gui.wizards.review import ReviewStep, size_of
+from msdesk.gui.wizards.steps import ClassesStep, SelectorsStep, SettingsStep
+from msdesk.report.findings import GRAVE_TITLES
+from msdesk.study.command import command_line
+from msdesk.study.plan import Plan, plan_study
+from msdesk.study.settings import Study
+from msdesk.study.timing import duration_in_words, estimate_seconds
+
+_SIZE = (1180, 650)
+_CHECK_MS = 120
+# Timing runs a real split, so it waits until the user pauses.
+_ESTIMATE_MS = 500
+
+
+class StudyWizard(QDialog):
+    """Run is offered on every step, as soon as the study has been checked. `plan` is None until then."""
+
+    def __init__(
+        self, state: AppState, parent: QWidget | None, title: str, groups: dict[str, tuple[str, ...]]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.state = state
+        self.plan: Plan | None = None
+        samples = state.cohort.included or state.cohort.samples
+        self.classes = ClassesStep(state.cohort)
+        self.selectors = SelectorsStep(samples[0].kind if samples else "profile")
+        self.settings, self.review = SettingsStep(groups), ReviewStep()
+        self.steps, self.banner = QTabWidget(), Banner()
+        self.outlook = text_label(role="muted", wrap=True)
+        self.cancel_button = button("Cancel", self.reject)
+        self.back_button, self.next_button = (
+            button("Back", partial(self._step, -1)),
+            button("Next", partial(self._step, 1)),
+        )
+        self.run_button = button("Run", self.run, "primary")
+        self.buttons = QHBoxLayout()
+        self.buttons.addWidget(self.outlook, 1)
+        for one in (self.cancel_button, self.back_button, self.next_button, self.run_button):
+            self.buttons.addWidget(one)
+        column = QVBoxLayout(self)
+        column.addWidget(self.steps, 1)
+        column.addWidget(self.banner)
+        column.addLayout(self.buttons)
+        self._problem = ""
+        self._run_when_checked = False
+        self._check_timer = QTimer(self, singleShot=True, interval=_CHECK_MS)
+        self._check_timer.timeout.connect(self._check)
+        self._estimate_timer = QTimer(self, singleShot=True, interval=_ESTIMATE_MS)
+        self._estimate_timer.timeout.connect(self._estimate)
+        self.steps.currentChanged.connect(self._show_verdict)
+        for signal in (self.classes.changed, self.selectors.changed, self.settings.changed):
+            signal.connect(self.edited)
+        state.cohort_changed.connect(self.edited)
+        state.recipe_changed.connect(self.edited)
+        room = self.screen().availableSize()
+        self.resize(min(_SIZE[0], room.width() - 40), min(_SIZE[1], room.height() - 70))
+
+    @property
+    def checking(self) -> bool:
+        return self.plan is None and not self._problem
+
+    def add_steps(self, steps: dict[str, QWidget]) -> None:
+        for title, step in steps.items():
+            self.steps.addTab(step, f"{self.steps.count() + 1}  {title}")
+
+    def values(self) -> dict[str, Any]:
+        """The fields of the `Study`. Raises `SettingError` for an entry that is wrong."""
+        return {**self.classes.values(), **self.selectors.values(), **self.settings.values()}
+
+    def study(self) -> Study:
+        return Study(**self.values())
+
+    def start(self, study: Study) -> None:
+        """Run a study that has passed the check."""
+        self.state.studies.run(study)
+        self.accept()
+
+    def run(self) -> None:
+        """What was typed a moment ago is checked first."""
+        try:
+            checked = self.plan is not None and self.study() == self.plan.study
+        except MsdeskError:
+            checked = False
+        if checked and self.plan:
+            self._stop_checking()
+            self.start(self.plan.study)
+        else:
+            self.edited()
+            self._run_when_checked = True
+
+    def edited(self) -> None:
+        self._stop_checking()
+        self.plan, self._problem, self._run_when_checked = None, "", False
+        self.outlook.setText("Checking…")
+        self._check_timer.start()
+
+    def done(self, result: int) -> None:
+        self._stop_checking()
+        super().done(result)
+
+    def _stop_checking(self) -> None:
+        self._check_timer.stop()
+        self._estimate_timer.stop()
+        for job in ("plan", "estimate"):
+            self.state.jobs.drop((job, id(self)))
+
+    def _check(self) -> None:
+        state = self.state
+        try:
+            study = self.study()
+            if state.recipe is None:
+                raise DataError(state.recipe_problem or "The spectra are still being checked.")
+        except MsdeskError as error:
+            self._refuse(error)
+            return
+        self._check_timer.stop()
+        work = partial(plan_study, state.cohort, state.recipe, study)
+        state.jobs.latest(
+            ("plan", id(self)), lambda _: work(), self._approve, failed=self._refuse, owner=self
+        )
+
+    def _refuse(self, error: BaseException) -> None:
+        self._check_timer.stop()
+        self.plan, self._problem, self._run_when_checked = None, error_message(error), False
+        self.review.show_plan(None)
+        self.outlook.setText("")
+        self._show_verdict()
+
+    def _approve(self, plan: Plan) -> None:
+        self.plan, project = plan, self.state.project
+        self.review.show_plan(plan, command_line(plan.study, [project.path] if project else []))
+        self.classes.show_automatic("" if plan.study.positive else plan.design.classes[plan.design.positive])
+        self.outlook.setText(f"{size_of(plan)}. Estimating the time…")
+        self._show_verdict()
+        self._estimate_timer.start()
+        if self._run_when_checked:
+            self.run()
+
+    def _estimate(self) -> None:
+        if self.plan:
+            work = partial(_time, self.state, self.state.cohort, self.plan)
+            self.state.jobs.latest(
+                ("estimate", id(self)), work, self._show_time, failed=self._refuse, owner=self
+            )
+
+    def _show_time(self, seconds: float) -> None:
+        if self.plan:
+            self.outlook.setText(f"{size_of(self.plan)}. It will take {duration_in_words(seconds)}.")
+
+    def _show_verdict(self) -> None:
+        place, last = self.steps.currentIndex(), self.steps.indexOf(self.review)
+        self.back_button.setEnabled(place > 0)
+        self.next_button.setEnabled(place < last)
+        self.run_button.setEnabled(not self._problem)
+        # The review lists every warning itself.
+        notices = self.plan.notices if self.plan and place < last else ()
+        if self._problem or not notices:
+            self.banner.show_message(self._problem, "error")
+            return
+        first = min(notices, key=lambda notice: notice.code not in GRAVE_TITLES)
+        more = f" The review has {counted(len(notices) - 1, 'more warning')}." if len(notices) > 1 else ""
+        self.banner.show_message(first.message + more, "warning")
+
+    def _step(self, by: int) -> None:
+        self.steps.setCurrentIndex(self.steps.currentIndex() + by)
+
+
+def _time(state: AppState, cohort: Cohort, plan: Plan, progress: JobProgress) -> float:
+    state.jobs.wait_for_kernels(progress)
+    return estimate_seconds(
+        plan, state.prepared_cache.get(cohort, plan.design.ids, plan.recipe, progress), progress
+    )
