@@ -8,7 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -57,8 +57,10 @@ class Grid:
 
     @cached_property
     def rows(self) -> list[Row]:
-        limits.check_cells(self.text.count(self.delimiter) if self.delimiter.strip(SPACES) else 0)
-        limits.check_cells(self.text.count("\n") * max((len(row.cells) for row in self.preview), default=0))
+        width = max((len(row.cells) for row in self.preview), default=0)
+        limits.check_cells(
+            max(self.text.count("\n") * width, self.text.count(self.delimiter.strip() or "\t"))
+        )
         return list(self.split())
 
 
@@ -69,10 +71,10 @@ def read_grids(path: Path) -> list[Grid]:
         return [_unsplit(grid) for grid in _worksheets(path) if grid.preview]
     decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
     text = str(decoded or "").lstrip("\ufeff").rstrip("\x00\x1a")
-    return [text_grid(text)] if text.strip() and "\x00" not in text else []
+    return [_text_grid(text)] if text.strip() and "\x00" not in text else []
 
 
-def text_grid(text: str) -> Grid:
+def _text_grid(text: str) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
@@ -104,17 +106,26 @@ def _lines(text: str) -> Iterator[str]:
 def _split(text: str, delimiter: str) -> Iterator[Row]:
     lines = _lines(text)
     if delimiter == SPACES:
-        lines = (line.replace("\t", SPACES).strip() for line in lines)
+        lines = (line.replace("\t", SPACES).strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    previous = 0
     try:
         for cells in reader:
+            if reader.line_num > previous + 1 and _swallowed_rows(cells, delimiter):
+                raise csv.Error
+            previous = reader.line_num
             cells = [cell.strip() for cell in cells]
             if any(cells):
                 yield Row(reader.line_num, cells)
     except csv.Error as error:
         raise ReadError(
-            f"Row {reader.line_num} cannot be split into cells. Look above it for an unclosed quotation mark."
+            f"Row {previous + 1} cannot be split into cells. Look there for an unclosed quotation mark."
         ) from error
+
+
+def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """An unclosed quotation mark turns the rest of the file into one cell, and the parser allows it."""
+    return cells[-1].endswith("\n") and delimiter in cells[-1].partition("\n")[2]
 
 
 def _delimiter(text: str) -> str:
@@ -159,7 +170,7 @@ def _unsplit(grid: Grid) -> Grid:
     """A CSV file opened under another locale has each whole line in column A."""
     if any(any(row.cells[1:]) for row in grid.preview):
         return grid
-    return text_grid("\n".join(row.cells[0] for row in grid.rows))
+    return replace(_text_grid("\n".join(row.cells[0] for row in grid.rows)), worksheet=grid.worksheet)
 
 
 def _check_expansion(path: Path) -> None:

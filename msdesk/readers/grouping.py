@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from msdesk.data import Notice, Sample
@@ -15,6 +15,7 @@ from msdesk.readers.layout import (
     spot_level,
     without_extension,
 )
+from msdesk.readers.messages import some
 from msdesk.readers.roles import unify_case
 
 _REPLICATE = re.compile(
@@ -100,6 +101,13 @@ def subject_notices(samples: Sequence[Sample]) -> list[Notice]:
     if mixed := [subject for subject, labels in classes.items() if len(labels) > 1]:
         message = f"Subjects in more than one class stay whole on one side of each split: {some(mixed)}."
         notices.append(Notice("subject-in-two-classes", message))
+    spots = defaultdict(set)
+    for sample in labelled:
+        if file_of(sample.id) == sample.id and (spot := shared_origin(sample)):
+            spots[spot].add(sample.subject)
+    if split := [spot for spot, subjects in spots.items() if len(subjects) > 1]:
+        message = f"Shots of one spot belong to different subjects: {some(split)}. Check the subjects."
+        notices.append(Notice("spot-in-two-subjects", message))
     if alike := _possible_replicates(labelled or samples):
         message = (
             f"Some spectra look like replicates but count as separate subjects: {some(alike)}. If they come "
@@ -107,13 +115,6 @@ def subject_notices(samples: Sequence[Sample]) -> list[Notice]:
         )
         notices.append(Notice("possible-replicates", message))
     return notices
-
-
-def some(names: Iterable[str], shown: int = 5) -> str:
-    """The first few of `names`, for a message."""
-    listed = list(names)
-    more = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
-    return ", ".join(listed[:shown]) + more
 
 
 def _grouping(

@@ -8,8 +8,9 @@ from dataclasses import astuple, replace
 
 from msdesk.data import Notice, Sample
 from msdesk.errors import ReadError
-from msdesk.readers.grouping import Grouping, some, subject_notices
+from msdesk.readers.grouping import Grouping, subject_notices
 from msdesk.readers.layout import file_of, path_of, shared_origin, without_extension
+from msdesk.readers.messages import some
 from msdesk.readers.roles import Columns, unify_case
 from msdesk.readers.sheet import Sheet
 
@@ -32,8 +33,8 @@ def group_by_sheet(samples: Sequence[Sample], sheet: Sheet, columns: Columns | N
             said = [set(), set(), set()]
         label, subject, batch = (min(values, default="") for values in said)
         if sample.kind == "features":
-            subject, batch = subject or sample.subject, batch or sample.batch
-        grouped.append(replace(sample, label=label, subject=subject, batch=batch))
+            subject = subject or sample.subject
+        grouped.append(replace(sample, label=label, subject=subject, batch=batch or sample.batch))
     grouped = _fill_subjects(grouped, rows_of, names)
     used = {row for rows in rows_of for row in rows}
     idle = [name or f"(row {sheet.rows[row].number})" for row, name in enumerate(names) if row not in used]

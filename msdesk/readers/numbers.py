@@ -1,20 +1,20 @@
 """Numbers as people and locales write them: decimal point or comma, with or without digit grouping."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 
 import numpy as np
 
 from msdesk.arrays import Floats
 from msdesk.errors import ReadError
 
-_GAPS = " '’\u00a0\u202f\u2009"
-_PLAIN = str.maketrans({"−": "-"} | dict.fromkeys(_GAPS))
 _SPELLINGS = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_GAPS}]\d{{3}})+)(?:[{mark}]\d{decimals})?|[{mark}]\d+)"
-        r"(?:[eE][-+]?\d+)?",
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}([{group} '’])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d{decimals})?"
+        rf"|[{mark}]\d+)(?:[eE][-+]?\d+)?",
         re.ASCII,
     )
     # "12." is a number, but the comma in "12," is a separator.
@@ -23,13 +23,14 @@ _SPELLINGS = {
 
 
 def is_number(cell: str) -> bool:
+    cell = _narrow(cell)
     return bool(_SPELLINGS["."].fullmatch(cell) or _SPELLINGS[","].fullmatch(cell))
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell proves. `1.234` and `1,234` prove none."""
     proven = set()
-    for cell in cells:
+    for cell in map(_narrow, cells):
         marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)]
         if len(marks) == 1:
             proven.add(marks[0])
@@ -42,8 +43,11 @@ def parse_numbers(rows: Sequence[Sequence[str]], delimiter: str, context: Sequen
     What `1.234` and `1,234` mean follows from the other cells and from those in `context`. Raises
     `ReadError` where nothing decides it.
     """
-    if delimiter != ";" and "," not in decimal_marks(context):
-        with suppress(ValueError):
+    early = decimal_marks([*islice(chain.from_iterable(rows), 200), *context])
+    with suppress(ValueError):
+        if early == {","} and not any("." in "".join(row) for row in rows):
+            return np.array([[cell.replace(",", ".") for cell in row] for row in rows], dtype=np.float64)
+        if early == {"."} or (not early and delimiter != ";"):
             return np.array(rows, dtype=np.float64)
     distinct = {cell for row in rows for cell in row}
     marks = decimal_marks([*distinct, *context]) or {_presumed_mark(rows, delimiter)}
@@ -64,14 +68,20 @@ def _presumed_mark(rows: Sequence[Sequence[str]], delimiter: str) -> str:
 
 
 def _value(cell: str, marks: set[str]) -> float:
+    cell = _narrow(cell)
     readings = {
-        float(cell.translate(_PLAIN).replace("," if mark == "." else ".", "").replace(",", "."))
+        float(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", "."))
         for mark in marks
         if _SPELLINGS[mark].fullmatch(cell)
     }
     if len(readings) > 1:
         raise _ambiguous(cell)
     return readings.pop() if readings else np.nan
+
+
+def _narrow(cell: str) -> str:
+    """Full-width digits, no-break spaces and the minus sign as their ASCII twins."""
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
 
 
 def _ambiguous(cell: str) -> ReadError:

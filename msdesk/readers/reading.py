@@ -12,7 +12,7 @@ from msdesk.progress import Progress
 from msdesk.readers import archives, limits
 from msdesk.readers.document import Document, Format, Measurement
 from msdesk.readers.formats import FORMATS
-from msdesk.readers.formats.refused import unknown_reason
+from msdesk.readers.formats.refused import reason_by_name, unknown_reason
 from msdesk.readers.formats.text import find_layout
 from msdesk.readers.grid import read_grids
 from msdesk.readers.points import kind_by_spacing, tidy_points
@@ -69,7 +69,7 @@ def _holds_sheet(path: Path) -> bool:
 
 
 class _SharedId(Exception):
-    """Two of the folders or archives given hold the same name."""
+    """Two of the folders, archives or tables given hold the same name."""
 
 
 def _gather(entries: Sequence[Source | Skipped], progress: Progress, kind: Kind | None) -> Cohort:
@@ -81,7 +81,7 @@ def _gather(entries: Sequence[Source | Skipped], progress: Progress, kind: Kind 
     def add(source: Source, reading: Reading) -> None:
         sample = reading.sample
         if twin := samples.get(sample.id):
-            if not source.prefixed and twin.meta.get("folder") != sample.meta.get("folder"):
+            if not (source.prefixed or source.alone):
                 raise _SharedId
             names = (f"{twin.id}#{number}" for number in count(2))
             sample = replace(sample, id=next(name for name in names if name not in samples))
@@ -149,9 +149,11 @@ class _Reader:
                 raise ReadError("The archive holds no files.")
             prefix, folder = f"{source.id}/", source.folder
             if source.given:
-                folder = folder and f"{folder}/{source.place.rpartition('/')[2]}"
+                # An archive that the user names stands for a folder.
+                name = source.place.rpartition("/")[2]
+                folder = "" if source.alone else f"{folder}/{name}".lstrip("/")
                 prefix = prefix if source.prefixed else ""
-            yield from (Skipped(prefix + name, reason) for name, reason in unpacked.refused)
+            yield from (Skipped(prefix + below, reason) for below, reason in unpacked.refused)
             progress = self.progress if source.given else self.progress.silent()
             for member in progress.track(members, "Reading", len(members)):
                 yield from inner.read(
@@ -192,6 +194,8 @@ def _contents(document: Document) -> Iterator[Measurement | str]:
     """Each measurement in a file, or the reason why a part of it gives none."""
     parts: Iterable[Document] = [document]
     if not _format_of(document) and not document.xml_root:
+        if reason := reason_by_name(document):
+            raise ReadError(reason)
         parts = [Document(document.source, grid) for grid in read_grids(document.path)] or parts
     for part in parts:
         try:

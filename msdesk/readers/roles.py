@@ -33,6 +33,8 @@ BOOKKEEPING = (
     *("", "index", "idx", "row", "no", "nr", "n", "number", "unnamed0", "order", "runorder", "replicate"),
     *("rep", "spot", "well", "position", "date", "day", "fold", "split", "y"),
 )
+# In a table's first column, these head a row of classes or subjects. Other synonyms could be samples' names.
+ROW_HEADINGS = ("class", "classes", "label", "labels", "group", "groups", "diagnosis", "subject", "patient")
 _KNOWN = frozenset(FILE + NAME + LABEL + SUBJECT + BATCH)
 _MASS = re.compile(r"(mz|moverz|mass|masses|masse|masa|masstocharge(ratio)?)(values?|da|th|u|amu|daz)?|da")
 
@@ -85,7 +87,7 @@ def header_position(rows: Sequence[Row]) -> int:
     for position, row in enumerate(rows):
         roles = sum(map(has_role, row.cells[:50]))
         remark = row.cells[0].startswith("#") and not roles and len(row.cells[0]) > 1
-        if not remark and row.filled > 1 and (row.filled >= 0.75 * usual or roles > 1):
+        if not remark and row.filled > 1 and (row.filled + (not row.cells[0]) >= 0.75 * usual or roles > 1):
             later = rows[position + 1 : position + 6]
             # A line such as "Operator, Anna" above a narrow header is as full as the header.
             better = (i for i, r in enumerate(later, position + 1) if sum(map(has_role, r.cells[:50])) > 1)
@@ -96,5 +98,7 @@ def header_position(rows: Sequence[Row]) -> int:
 def unify_case(names: Iterable[str]) -> list[str]:
     """Each name in the first spelling among those that differ from it only in case or spacing."""
     first: dict[str, str] = {}
-    tidy = (unicodedata.normalize("NFC", " ".join(name.split())) for name in names)
-    return [first.setdefault(name.casefold(), name) for name in tidy]
+    return [
+        first.setdefault(unicodedata.normalize("NFKC", " ".join(name.split())).casefold(), name.strip())
+        for name in names
+    ]

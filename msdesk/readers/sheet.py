@@ -84,7 +84,7 @@ def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
     others = [header for header in sheet.headers if not roles.has_role(header)]
     if any(is_number(header) or roles.names_mass(header) for header in others):
         return False
-    if any(roles.header_key(name) in roles.LABEL[:7] for name in sheet.values(sheet.headers[0])):
+    if roles.candidates(sheet.values(sheet.headers[0]), roles.ROW_HEADINGS):
         return False
     numeric = sum(any(map(is_number, sheet.values(header))) for header in others)
     lists_files = roles.header_key(sheet.columns.file) in roles.FILE

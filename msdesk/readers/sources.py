@@ -24,7 +24,8 @@ class Source:
 
     `files` are those whose content matters. `place` is its whole path, through archives too. `folder`
     names the folder given that it lies in, when several were given, and `prefixed` says that the id
-    starts with that name to keep it unique. `given` says that the user named this very file.
+    starts with that name to keep it unique. `given` says that the user named this very file, and
+    `alone` that they named nothing else.
     """
 
     id: str
@@ -34,6 +35,7 @@ class Source:
     folder: str = ""
     prefixed: bool = False
     given: bool = False
+    alone: bool = True
 
 
 def find_sources(paths: Sequence[Path], *, prefixed: bool = False) -> list[Source | Skipped]:
@@ -55,7 +57,7 @@ def find_sources(paths: Sequence[Path], *, prefixed: bool = False) -> list[Sourc
             found.append((base, entry))
     names = _folder_names({base for base, _ in found})
     prefixed = prefixed or len({entry.id for _, entry in found}) < len(found)
-    return [_within(entry, names[base], prefixed) for base, entry in found]
+    return [_within(entry, names[base], prefixed) if len(paths) > 1 else entry for base, entry in found]
 
 
 def natural_key(text: str) -> tuple[list[str], str]:
@@ -159,8 +161,6 @@ def _folder_names(bases: set[Path]) -> dict[Path, str]:
 
 
 def _within(entry: Source | Skipped, folder: str, prefixed: bool) -> Source | Skipped:
-    if not folder:
-        return entry
     if isinstance(entry, Source):
-        entry = replace(entry, folder=folder, prefixed=prefixed)
-    return replace(entry, id=f"{folder}/{entry.id}") if prefixed else entry
+        entry = replace(entry, folder=folder, prefixed=prefixed, alone=False)
+    return replace(entry, id=f"{folder}/{entry.id}") if prefixed and folder else entry

@@ -12,11 +12,15 @@ from msdesk.data import Flag
 from msdesk.errors import ReadError
 from msdesk.readers import roles
 from msdesk.readers.document import Document, Format, Measurement
-from msdesk.readers.grid import Row, as_typed
+from msdesk.readers.grid import Grid, Row, as_typed
+from msdesk.readers.messages import some
 from msdesk.readers.numbers import is_number, parse_numbers
+from msdesk.readers.orientation import feature_column
 from msdesk.readers.tables import Annotations, bare_mass, is_numbering, masses_of, table_rows
 
-_FEATURE_HEADERS = ("feature", "features", "peak", "peaks", "variable", "featureid", "peakid")
+_NO_SAMPLES = re.compile(
+    r"(grand)?total|sum|summe|mean|average|median|sd|stdev|notes?|comments?|remarks?|rt|mz(min|max)|peak(id)?"
+)
 _IDENTIFIER = re.compile(r"(?i:[ _.-](id|no|nr|number|index)\.?)$|[a-z]I[Dd]$")
 
 
@@ -50,7 +54,7 @@ def _recognises(document: Document) -> bool:
 
 def _read(document: Document) -> Iterator[Measurement]:
     assert document.grid
-    fields, sample_places = _fields(document.grid.rows)
+    fields, sample_places, others = _fields(document.grid)
     features = _features(fields)
     known, used = _annotations([field for field in fields if field.place not in features], len(sample_places))
     chosen = list(features.values())
@@ -61,15 +65,13 @@ def _read(document: Document) -> Iterator[Measurement]:
     if repeated := [name for name, count in Counter(names).items() if count > 1 and not bare_mass(name)]:
         raise ReadError(f"Several features are named '{repeated[0]}'. Give each its own name.")
     mz = masses_of(names, delimiter, [cell for field in chosen[:20] for cell in field.cells[:20]])
-    unused = [f.name for f in fields if f.name and f.place not in features and f.name not in used]
-    note = Flag(
-        "unused-columns", f"Not used as features: {', '.join(unused[:10])}{' …' * (len(unused) > 10)}."
-    )
+    unused = [f.name for f in fields if f.name and f.place not in features and f.name not in used] + others
+    note = Flag("unused-cells", f"Left out of the table: {some(unused, 10)}.")
     yield from table_rows(matrix, mz, tuple(names), known, (note,) if unused else ())
 
 
-def _fields(rows: list[Row]) -> tuple[list[_Field], list[str]]:
-    """The table's variables, and where each sample stands."""
+def _rectangle(rows: list[Row]) -> tuple[list[list[str]], list[str], list[str]]:
+    """The cells from the header on, without empty columns, and the places of their rows and columns."""
     header, *body = rows[roles.header_position(rows[:200]) :]
     body = [row for row in body if not (row.filled == 1 and row.cells[0].startswith("#"))]
     if all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in body):
@@ -88,39 +90,39 @@ def _fields(rows: list[Row]) -> tuple[list[_Field], list[str]]:
             "Several columns of numbers, with no header that says what they are. Head a spectrum's columns "
             "'m/z' and 'intensity'; give a table an 'id' or 'class' column."
         )
-    row_places = [f"row {row.number}" for row in rows]
-    column_places = [f"column {column + 1}" for column in filled]
-    if _samples_in_columns(cells):
-        if not roles.has_role(cells[0][0]) or roles.header_key(cells[0][0]) in roles.NAME:
-            cells[0][0] = "id"
-        lines, places, sample_places = cells, row_places, column_places
-    else:
-        lines, places, sample_places = list(map(list, zip(*cells, strict=True))), column_places, row_places
-    fields = [_Field(as_typed(line[0]), line[1:], place) for line, place in zip(lines, places, strict=True)]
-    return fields, sample_places[1:]
+    return cells, [f"row {row.number}" for row in rows], [f"column {column + 1}" for column in filled]
 
 
-def _samples_in_columns(cells: list[list[str]]) -> bool:
-    across, down = cells[0][1:], [line[0] for line in cells[1:]]
-    if roles.candidates(across, roles.LABEL + roles.SUBJECT):
-        return False
-    if roles.candidates(down, roles.LABEL[:8] + roles.SUBJECT[:1]):
+def _fields(grid: Grid) -> tuple[list[_Field], list[str], list[str]]:
+    """The table's variables, the places of its samples, and the places of lines that are no samples."""
+    lines, line_places, field_places = _rectangle(grid.rows)
+    column = feature_column(lines, grid.delimiter)
+    if column is not None:
+        lines, line_places, field_places = (
+            list(map(list, zip(*lines, strict=True))),
+            field_places,
+            line_places,
+        )
+    names = lines.pop(column or 0)
+    line_places.pop(column or 0)
+    if column is not None and roles.header_key(names[0]) not in roles.LABEL + roles.SUBJECT:
+        names[0] = "id"
+    samples, others = {}, []
+    for place, line in zip(line_places, lines, strict=True):
+        if _is_no_sample(line, column is not None):
+            others.append(f"{place} ({next(filter(None, line))})")
+        else:
+            samples[place] = line
+    variables = zip(names, zip(*samples.values(), strict=True), field_places, strict=False)
+    return [_Field(as_typed(name), cells, place) for name, cells, place in variables], list(samples), others
+
+
+def _is_no_sample(line: list[str], in_columns: bool) -> bool:
+    """Totals and notes, which stand where a sample would."""
+    name = next(filter(None, line))
+    if _NO_SAMPLES.fullmatch(roles.header_key(name)) and ("" in line or in_columns):
         return True
-    corner = cells[0][0]
-    if roles.names_mass(corner) or roles.header_key(corner) in _FEATURE_HEADERS:
-        # Above a column of sample names, "m/z" describes the headers beside it.
-        return _likeness_to_masses(down) >= _likeness_to_masses(across)
-    if roles.has_role(corner) and _likeness_to_masses(down) < 2:
-        return False
-    return _likeness_to_masses(down) > _likeness_to_masses(across)
-
-
-def _likeness_to_masses(names: Sequence[str]) -> int:
-    """0 for text or a numbering, 1 for whole numbers, which may be ids, and 2 for fractions."""
-    numbers = [bare for name in names if (bare := bare_mass(name))]
-    if 2 * len(numbers) <= len(names) or numbers[0] in ("0", "1"):
-        return 0
-    return 1 if all(number.isdecimal() for number in numbers) else 2
+    return in_columns and (roles.has_role(line[0]) or not any(map(is_number, line[1:])))
 
 
 def _features(fields: list[_Field]) -> dict[str, _Field]:

@@ -42,13 +42,18 @@ _BY_NAME = {
 }
 
 
+def reason_by_name(document: Document) -> str:
+    """What a binary file that no format recognises is, if its name tells."""
+    fitting = (
+        why for end, why in _BY_NAME.items() if re.search(f"({end})$", document.source.id, re.IGNORECASE)
+    )
+    return next(fitting, "") if b"\0" in document.head else ""
+
+
 def unknown_reason(document: Document) -> str:
     """Why a document that no format recognises gives no spectrum."""
     if not document.head.strip():
         return "The file is empty."
-    for ending, reason in _BY_NAME.items():
-        if re.search(f"({ending})$", document.source.id, re.IGNORECASE):
-            return reason
     if document.xml_root:
         return f"An XML file (<{document.xml_root[:40]}>) of a kind that is not read. {_EXPORT}"
     if not document.grid:

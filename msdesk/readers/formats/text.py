@@ -49,17 +49,27 @@ def find_layout(grid: Grid) -> Layout | None:
     first = _first_points(rows)
     if first is None:
         return None
-    line, cells = rows[first]
-    filled = [column for column, cell in enumerate(cells) if cell]
-    headers = [_header_cells(row, cells, grid.delimiter) for row in reversed(rows[max(first - 3, 0) : first])]
-    for header in headers:
-        if layout := _named_layout(header, line, filled):
+    cells = rows[first].cells
+    above = range(first - 1, max(first - 6, -1), -1)
+    headers = [_header_cells(rows[position], cells, grid.delimiter) for position in above]
+    filled = sorted(
+        {column for row in rows[first : first + 2] for column, cell in enumerate(row.cells) if cell}
+    )
+    for position, header in zip(above, headers, strict=True):
+        # Below a header, a point with one bad cell must not pass for a title.
+        start = next(row for row in rows[position + 1 :] if _may_be_point(row, len(cells)))
+        if layout := _named_layout(header, start.number, filled):
             return layout
-    return _unnamed_layout(rows[first:], filled, Row(0, headers[0] if headers else []))
+    return _unnamed_layout(rows[first:], Row(0, headers[0] if headers else []))
 
 
-def _unnamed_layout(rows: list[Row], filled: list[int], above: Row) -> Layout | None:
+def _may_be_point(row: Row, width: int) -> bool:
+    return len(row.cells) == width and not row.cells[0].startswith("#") and any(map(is_number, row.cells))
+
+
+def _unnamed_layout(rows: list[Row], above: Row) -> Layout | None:
     """Two columns of numbers, perhaps after a row counter, unless the line above says otherwise."""
+    filled = [column for column, cell in enumerate(rows[0].cells) if cell]
     if any(row.filled > len(filled) for row in rows[1:3]):
         return None
     if len(filled) == 3 and len(rows) > 3 and not any(map(roles.has_role, above.cells)):
@@ -95,6 +105,7 @@ def _first_points(rows: list[Row]) -> int | None:
 
     def holds_points(row: Row) -> bool:
         numbers = sum(map(is_number, row.cells[:40]))
+        numbers += numbers == 1 and any(cell.lower() in _MISSING for cell in row.cells[:2] if cell)
         return numbers > 1 and 2 * numbers >= min(row.filled, 40) and not row.cells[0].startswith("#")
 
     for position, row in enumerate(rows):
@@ -157,7 +168,7 @@ def _any_points(grid: Grid, layout: Layout) -> tuple[Floats, tuple[Flag, ...]]:
     pairs = [(row.cell(layout.mz), row.cell(layout.intensity)) for row in rows]
     points = parse_numbers(pairs, grid.delimiter)
     # What follows the last row that starts like a number is a footer.
-    end = max((i for i, (mz, _) in enumerate(pairs) if re.match(r"[-+.]?\d", mz)), default=-1) + 1
+    end = max((i for i, (mz, _) in enumerate(pairs) if re.match(r"[-+−.]?\d", mz)), default=-1) + 1
     for position in np.flatnonzero(~np.isfinite(points[:end]).all(axis=1)):
         for cell in pairs[position]:
             if not is_number(cell) and cell.lower() not in _MISSING:

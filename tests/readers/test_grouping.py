@@ -1,0 +1,208 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from msdesk.errors import ReadError
+from msdesk.readers import Columns, NameRule, group_by_folders, group_by_name, group_by_sheet, read_sheet
+
+SHOTS = ["P/0_A1/1/1SLin", "P/0_A1/2/1SLin", "P/0_A2/1/1SLin"]
+
+
+def join(lab, text, *ids, columns=None):
+    return group_by_sheet(lab.samples(*ids), read_sheet(lab.write("sheet.csv", text)), columns)
+
+
+def labels(grouping):
+    return [sample.label for sample in grouping.samples]
+
+
+def subjects(grouping):
+    """Subjects as numbers, in order of appearance."""
+    seen = {}
+    return [seen.setdefault(sample.subject_or_id, len(seen)) for sample in grouping.samples]
+
+
+def codes(grouping):
+    return [notice.code for notice in grouping.notices]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "run/day 1/é.txt",
+        "RUN\\Day 1\\É.TXT",
+        "./run/day 1/é",
+        "é.txt",
+        "e\u0301",
+        "day 1/",
+        "run",
+        "C:\\x\\run\\day 1\\é.txt",
+    ],
+)
+def test_ways_to_name_a_file(lab, name):
+    grouping = join(lab, f"file,class\n{name},x\n", "run/day 1/é.txt", "other/b.txt")
+    assert (labels(grouping), grouping.files_without_row) == (["x", ""], ("other/b.txt",))
+
+
+@given(
+    order=st.permutations(range(3)),
+    columns=st.permutations(range(3)),
+    delimiter=st.sampled_from(",;\t"),
+    title=st.sampled_from(["", "Étude, mai\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
+)
+def test_sheets_join_by_name_and_text_stays_text(reused_lab, order, columns, delimiter, title, encoding):
+    facts = [("1.txt", "007", "NA"), ("01.txt", "Témoin", "1.0"), ("ü 3.txt", "1E5", "1")]
+    rows = [("File Name", " GROUP ", "Patient_ID"), *(facts[row] for row in order)]
+    text = title + "".join(delimiter.join(row[column] for column in columns) + "\r\n" for row in rows)
+    sheet = read_sheet(reused_lab.write("sheet.csv", text, encoding))
+    grouping = group_by_sheet(reused_lab.samples(*(fact[0] for fact in facts)), sheet)
+    assert [(one.id, one.label, one.subject) for one in grouping.samples] == facts
+
+
+def test_workbook_numbers_are_names(lab):
+    path = lab.workbook("s.xlsx", about=[["Study"], ["May"]], s=[["Sample", "Class", "Batch"], [12, 1, 2.5]])
+    (sample,) = group_by_sheet(lab.samples("12.txt"), read_sheet(path)).samples
+    assert (sample.label, sample.batch) == ("1", "2.5")
+
+
+def test_classes_differing_in_case_are_one_and_leftovers_are_listed(lab):
+    grouping = join(lab, "file,class\na,Cancer\nb, cancer \nz,x\n", "a.txt", "b.txt", "c.txt")
+    assert labels(grouping) == ["Cancer", "Cancer", ""]
+    assert (grouping.rows_without_file, grouping.files_without_row) == (("z",), ("c.txt",))
+
+
+@pytest.mark.parametrize("second", ["d/a.txt,y,p", "d,y,p", "a,x,q"])
+def test_conflicting_rows_give_no_class(lab, second):
+    grouping = join(lab, f"file,class,subject\na.txt,x,p\n{second}\n", "d/a.txt")
+    assert (labels(grouping), codes(grouping)) == ([""], ["sheet-conflict"])
+    assert "rows 2, 3" in grouping.notices[0].message
+
+
+def test_a_name_that_fits_two_files_labels_neither(lab):
+    grouping = join(lab, "file,class\n1.txt,x\n", "a/1.txt", "b/1.txt")
+    assert (labels(grouping), codes(grouping)[0]) == (["", ""], "sheet-ambiguous")
+
+
+def test_a_row_for_a_missing_folder_labels_no_namesake(lab):
+    grouping = join(lab, "file,class\nkept/1.txt,x\ngone/1.txt,y\n", "kept/1.txt")
+    assert (labels(grouping), grouping.rows_without_file) == (["x"], ("gone/1.txt",))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("file,class\n" + "".join(f"{shot},x\n" for shot in SHOTS), [0, 0, 1]),
+        ("file,class\nP,x\n", [0, 0, 0]),
+        (f"file,class,subject\n{SHOTS[0]},x,\n{SHOTS[1]}/fid,x,p\n{SHOTS[2]},x,P\n", [0, 0, 0]),
+        ("file,sample,class\n0_A1,s,x\n0_A2,s,x\n", [0, 0, 0]),
+    ],
+)
+def test_replicates_stay_together_where_the_sheet_is_silent(lab, text, expected):
+    assert subjects(join(lab, text, *SHOTS)) == expected
+
+
+def test_a_row_may_name_a_file_of_several_spectra(lab):
+    grouping = join(lab, "file,class\na,x\nb.mzML#2,y\n", "a.mzML#1", "a.mzML#2", "b.mzML#1", "b.mzML#2")
+    assert (labels(grouping), subjects(grouping)) == (["x", "x", "", "y"], [0, 0, 1, 1])
+
+
+def test_doubts_about_subjects(lab):
+    assert codes(join(lab, "file,class,subject\na,x,p\nb,y,p\n", "a", "b")) == ["subject-in-two-classes"]
+    split = join(lab, f"file,class,subject\n{SHOTS[0]},x,p\n{SHOTS[1]},x,q\n", *SHOTS[:2])
+    assert codes(split) == ["spot-in-two-subjects"]
+
+
+def test_unclear_columns_can_be_chosen(lab):
+    text = "Tube,Status,Diagnosis\na,old,x\n"
+    assert read_sheet(lab.write("s.csv", text)).unclear
+    with pytest.raises(ReadError, match=r"no 'file' column.*'Tube'"):
+        join(lab, text, "a")
+    assert labels(join(lab, text, "a", columns=Columns("Tube", "Status"))) == ["old"]
+    assert codes(join(lab, text.replace("Tube", "id"), "a")) == ["sheet-columns"]
+
+
+def test_a_sheet_without_header(lab):
+    assert labels(join(lab, "a.txt,x\nb.txt,y\n", "a.txt", "b.txt")) == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "no sample sheet"),
+        ("file,class\na,x\nb,y\nc,d,z\n", "Row 4"),
+        ('file,class\na,"x\nb,y\n', "quotation"),
+    ],
+)
+def test_bad_sheets(lab, text, words):
+    with pytest.raises(ReadError, match=words):
+        join(lab, text, "a")
+
+
+@pytest.mark.parametrize(
+    ("ids", "classes", "expected"),
+    [
+        (["x/a.txt", "X/b.txt", "y/a.txt", "c.txt"], ["x", "x", "y", ""], [0, 1, 2, 3]),
+        (["x/p/1.txt", "x/p/2.txt", "y/p/1.txt"], ["x", "x", "y"], [0, 0, 1]),
+        ([*SHOTS, "Q/0_A1/1/1SLin"], ["P", "P", "P", "Q"], [0, 0, 1, 2]),
+        ([f"x/{shot}" for shot in SHOTS] + [f"y/{SHOTS[0]}"], ["x", "x", "x", "y"], [0, 0, 0, 1]),
+        (["all/x/a.txt", "all/y/a.txt"], ["x", "y"], [0, 1]),
+        (["x/p/1/1SLin", "x/p/2/1SLin", "y/p/1/1SLin"], ["x", "x", "y"], [0, 0, 1]),
+        (["x/a.mzML#1", "x/a.mzML#2", "y.zip/a.txt"], ["x", "x", "y"], [0, 0, 1]),
+        (["0_A1/1/1SLin", "0_A1/2/1SLin", "0_A2/1/1SLin"], ["", "", ""], [0, 0, 1]),
+    ],
+)
+def test_folders(lab, ids, classes, expected):
+    grouping = group_by_folders(lab.samples(*ids))
+    assert (labels(grouping), subjects(grouping)) == (classes, expected)
+
+
+@pytest.mark.parametrize("other", ["p/1.txt", "q/3.txt"])
+@pytest.mark.parametrize("inner", ["", "/raw"])
+def test_folders_given_are_the_classes(lab, other, inner):
+    for name in (f"cancer{inner}/p/1.txt", f"cancer{inner}/p/2.txt", f"control{inner}/{other}"):
+        lab.spectrum(name)
+    samples = lab.read(f"cancer{inner}", f"control{inner}").samples
+    sheet = read_sheet(lab.write("s.csv", "file,class\ncancer,cancer\ncontrol,control\n"))
+    for grouping in (group_by_folders(samples), group_by_sheet(samples, sheet)):
+        assert (labels(grouping), subjects(grouping)) == (["cancer", "cancer", "control"], [0, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("names", "warned"),
+    [
+        (["a_1", "a_2", "b_1", "b_2"], True),
+        (["a(1)", "a(2)"], True),
+        ([f"cancer_{number}" for number in range(9)], False),
+        (["a_1/1", "a_1/2"], False),
+    ],
+)
+def test_names_that_look_like_replicates(lab, names, warned):
+    grouping = group_by_folders(lab.samples("y/z.txt", *(f"x/{name}.txt" for name in names)))
+    assert codes(grouping) == ["possible-replicates"] * warned
+
+
+def test_archives_given_are_the_classes(lab):
+    for name, member in (("cancer.zip", "1.txt"), ("control.zip", "2.txt")):
+        lab.write(name, lab.zipped({member: "1000 5\n1001 6\n"}))
+    assert labels(group_by_folders(lab.read("cancer.zip", "control.zip").samples)) == ["cancer", "control"]
+
+
+def test_names(lab):
+    samples = lab.samples(
+        "IMAC_cancer_01(1).csv", "IMAC_Cancer_01(2).csv", "IMAC_normal_01(1).csv", "blank.csv"
+    )
+    grouping = group_by_name(samples, NameRule(class_part=2, subject_part=3))
+    assert (labels(grouping), subjects(grouping)) == (["cancer", "cancer", "normal", ""], [0, 0, 1, 2])
+    assert grouping.files_without_row == ("blank.csv",)
+    bruker = group_by_name(lab.samples(*(shot.replace("P", "ill-7") for shot in SHOTS)), NameRule())
+    assert (labels(bruker), subjects(bruker)) == (["ill"] * 3, [0, 0, 0])
+
+
+def test_a_table_keeps_its_classes_unless_a_sheet_is_given(lab):
+    rows = [replace(one, label="t", subject="p") for one in lab.samples("x/a", "y/b", kind="features")]
+    assert labels(group_by_folders(rows)) == labels(group_by_name(rows, NameRule())) == ["t", "t"]
+    grouping = group_by_sheet(rows, read_sheet(lab.write("s.csv", "id,class\na,u\nb,u\n")))
+    assert (labels(grouping), subjects(grouping)) == (["u", "u"], [0, 0])

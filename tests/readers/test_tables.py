@@ -1,0 +1,156 @@
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+TABLE = [
+    ["id", "class", "subject", "batch", "2000.5", "998.25", "3100"],
+    ["007", "Größe", "1", "b1", "1.5", "2", "3"],
+    ["NA", "E1", "2", "b1", "4", "5.25", "6"],
+    ["s 3", "größe ", "1", "b2", "7", "8", "-9"],
+]
+MATRIX = [[1.5, 2, 3], [4, 5.25, 6], [7, 8, -9]]
+
+
+def as_text(rows, delimiter=","):
+    return "".join(delimiter.join(row) + "\n" for row in rows)
+
+
+def read(lab, content, encoding="utf-8"):
+    cohort = lab.read(lab.write("t.dat", content, encoding))
+    assert not cohort.skipped
+    return cohort, [spectrum.intensity.tolist() for spectrum in cohort.spectra.values()]
+
+
+def assert_is_table(cohort):
+    assert [(one.id, one.label, one.subject, one.batch) for one in cohort.samples] == [
+        ("007", "Größe", "1", "b1"), ("NA", "E1", "2", "b1"), ("s 3", "Größe", "1", "b2"),
+    ]  # fmt: skip
+    spectra = list(cohort.spectra.values())
+    order = np.argsort(spectra[0].mz)
+    assert spectra[0].mz[order].tolist() == [998.25, 2000.5, 3100]
+    assert [one.intensity[order[[1, 0, 2]]].tolist() for one in spectra] == MATRIX
+    assert all(one.kind == "features" and one.feature_names is spectra[0].feature_names for one in spectra)
+
+
+@given(
+    order=st.permutations(range(7)),
+    marks=st.sampled_from([",.", ";,", "\t.", "\t,", ";."]),
+    title=st.sampled_from(["", "Peak table\n\n"]),
+    encoding=st.sampled_from(["utf-8-sig", "cp1252", "utf-16"]),
+    turned=st.booleans(),
+)
+def test_any_column_order_locale_and_orientation(reused_lab, order, marks, title, encoding, turned):
+    order = [0, *(column for column in order if column)] if turned else order
+    rows = [[row[column].replace(".", marks[1]) for column in order] for row in TABLE]
+    rows = zip(*rows, strict=True) if turned else rows
+    assert_is_table(read(reused_lab, title + as_text(rows, marks[0]), encoding)[0])
+
+
+def test_workbook_with_notes(lab):
+    rows = [[float(cell) if column > 3 else cell for column, cell in enumerate(row)] for row in TABLE]
+    cohort = lab.read(lab.workbook("t.xlsx", notes=[["Measured in May"]], peaks=rows))
+    assert_is_table(cohort)
+    assert "Worksheet 'notes'" in cohort.skipped[0].reason
+
+
+def test_a_far_cell_does_not_fill_memory(lab):
+    lab.workbook("t.xlsx", a=[{"A": 1}, *[[]] * 5000, {"XFD": 1}])
+    assert "limit" in lab.read().skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",class,a,b\n0,x,1.5,2\n1,y,4,5\n",
+        "Patient No,Index,Sample ID,Group,a,b\n7,1,31,x,1.5,2\n9,2,32,y,4,5\n",
+        '"class" "X2000.5" "X3000"\n"1" "x" 1.5 2\n"2" "y" 4 5\n',
+        "id,class,age,mz_2000.5,mz_3000\n11,x,61,1.5,2\n12,y,45,4,5\n",
+        "Sample,s1,s2\nLabel,x,y\npeak a,1.5,4\npeak b,2,5\n",
+        "s1,m/z,s2,notes\nx,class,y,\n1.5,2000.5,4,ok\n2,3000,5,ok\n",
+        "id,class,2000.5,3000\na,x,1.5,2\nb,y,4,5\nTotal,,5.5,7\n",
+    ],
+)
+def test_only_measurements_become_features(lab, text):
+    cohort, matrix = read(lab, text)
+    assert ([sample.label for sample in cohort.samples], matrix) == (["x", "y"], [[1.5, 2], [4, 5]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",2000.5,3000.5\na,1.5,2\nb,4,5\n",
+        "m/z,a,b\n2000.5,1.5,4\n3000.5,2,5\n",
+        ",a,b\n2000.5,1.5,4\n3000.5,2,5\n",
+        "id,class,subject,2000.5,3000.5\na,,,1.5,2\nb,,,4,5\n",
+    ],
+)
+def test_orientation_without_classes(lab, text):
+    cohort, matrix = read(lab, text)
+    assert (list(cohort.spectra), matrix) == (["a", "b"], [[1.5, 2], [4, 5]])
+
+
+def test_a_first_feature_is_not_taken_for_masses(lab):
+    cohort, matrix = read(lab, "p,q,r\n1.5,2,3\n4.5,5,6\n")
+    assert (list(cohort.spectra), matrix) == (["t.dat#1", "t.dat#2"], [[1.5, 2, 3], [4.5, 5, 6]])
+
+
+def test_what_is_left_out_is_said(lab):
+    cohort, _ = read(lab, "id,class,age,2000.5,3000\na,x,61,1.5,2\nMean,,61,1.5,2\n")
+    assert cohort.samples[0].note == "Left out of the table: age, row 3 (Mean)."
+
+
+def test_our_own_peak_table_reads_back(lab):
+    text = "id,class,subject,2000.5,3000.1\n'=A1,'-1,'@p,1.5,2\nx/b.txt,'+,,4,5e-06\n"
+    cohort, _ = read(lab, text, "utf-8-sig")
+    assert [(s.id, s.label, s.subject) for s in cohort.samples] == [("=A1", "-1", "@p"), ("x/b.txt", "+", "")]
+    lab.spectrum("x/b.txt")
+    among = lab.read()
+    assert [(sample.id, sample.kind) for sample in among.samples] == [("x/b.txt", "profile")]
+    assert "lying among spectra" in among.skipped[0].reason
+
+
+def test_rows_with_one_id_are_one_subject(lab):
+    cohort, _ = read(lab, "id,class,100,200\na,x,1,2\na,x,3,4\nb,y,5,6\n")
+    assert [(one.id, one.subject) for one in cohort.samples] == [("a#1", "a"), ("a#2", "a"), ("b", "")]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize(("cell", "words"), [("", "is empty"), ("NaN", "'NaN'"), ("<LOD", "'<LOD'")])
+def test_a_missing_value_refuses_the_table(lab, cell, words, turned):
+    rows = [list(row) for row in TABLE]
+    rows[2][5] = cell
+    reason = lab.refusal(as_text(zip(*rows, strict=True) if turned else rows))
+    assert reason.startswith("Row 6, column 3" if turned else "Row 3, column 6")
+    assert words in reason
+
+
+def mat(**variables):
+    buffer = io.BytesIO()
+    savemat(buffer, variables)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("labels", [["x", "yy"], np.array(["x", "yy"], object)])
+def test_matlab_either_way(lab, turned, labels):
+    matrix = np.array(MATRIX[:2])
+    cohort, found = read(lab, mat(Y=matrix.T if turned else matrix, grp=labels, MZ=[100.5, 200, 300]))
+    assert (found, cohort.classes) == (MATRIX[:2], ("x", "yy"))
+    assert cohort.spectra["t.dat#1"].mz.tolist() == [100.5, 200, 300]
+
+
+@pytest.mark.parametrize(
+    ("variables", "words"),
+    [
+        ({"a": MATRIX, "b": MATRIX}, "2 numeric matrices"),
+        ({"a": [[1, 2], [3, np.nan]], "y": [1, 1]}, "Sample 2, feature 2"),
+        ({"a": MATRIX, "labels": [1, 2]}, "'labels' has 2 entries"),
+        ({"a": MATRIX, "u": [1, 1, 2], "v": [1, 2, 2]}, "Any of u, v"),
+    ],
+)
+def test_matlab_refusals(lab, variables, words):
+    assert words in lab.refusal(mat(**variables))

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+MZ, COUNTS = [999.5, 1000.25, 1001.0], [5.0, 1234.5, 7.0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "999.5, 5.0\n1000.25, 1234.5\n1001.0, 7.0",
+        "999,5 5\r1000,25 1234,5\r1001 7\r",
+        "1001\t7\n1000.25\t1234.5\n999.5\t5\n0\t1\n-3\t1\n",
+        "sep=;\nMasse;Intensität\n999,5;5\n1.000,25;1.234,5\n1.001;7\n;\n",
+        '"m/z","Intensity"\n"999.5","5"\n"1,000.25","1,234.5"\n"1,001","7"\n',
+        'mz,int\n"999,5",5\n"1000,25","1234,5"\n1001,7\n',
+        "mz;int\n999,5;5\n1\u202f000,25;1\u00a0234,5\n1 001;7\n",
+        "Intensity,m/z\n5,999.5\n1234.5,1000.25\n7,1001\n",
+        "#Shimadzu export\nData: run 12 of 2020\n# Mass (Da)  Int (mV)\n999.5 5\n1000.25 1234.5\n1001 7\n",
+        "Sample name,QC 1\nShots,200\n\nm/z,intensity\nDa,counts\n999.5,5\n\n1000.25,1234.5\n1001,7\n",
+        "Sample,QC 1\n999.5,5\n1000.25,1234.5\n1001,7\n",
+        '"","mass","intensity"\n"1",999.5,5\n"2",1000.25,1234.5\n"3",1001,7\n',
+        '"mass" "intensity"\n"1" 999.5 5\n"2" 1000.25 1234.5\n"3" 1001 7\n',
+        "m/z\ttime\tIntens.\tSN\n1000.25\t2\t1234.5\t9\n1001\t3\t7\t9\n999.5\t1\t5\t\n",
+        "  9.995E+02   5.0e0\n  1.00025E+03\t1.2345e3\n  1001.   7.\n",
+        "m/z,intensity\n９９９．５,5\n1000.25,1234.5\n1001,7\n",
+    ],
+)
+def test_ordinary_spellings(lab, text):
+    sample, spectrum = lab.only(text)
+    assert (spectrum.mz.tolist(), spectrum.intensity.tolist(), sample.flags) == (MZ, COUNTS, ())
+
+
+@given(
+    steps=st.lists(st.integers(1, 10**6), min_size=2, max_size=12),
+    counts=st.lists(st.integers(-(10**4), 10**8), min_size=12, max_size=12),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", " ,", "|."]),
+    header=st.booleans(),
+    title=st.sampled_from(["", "Échantillon 5 µl\n", "# a, b; c\n\n"]),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
+    order=st.sampled_from([1, -1]),
+)
+def test_what_is_written_is_read(reused_lab, steps, counts, marks, header, title, newline, encoding, order):
+    delimiter, decimal = marks
+    points = np.c_[np.cumsum(steps), counts[: len(steps)]] / 100
+    lines = [f"{x:.2f} {y:.2f}".replace(" ", delimiter).replace(".", decimal) for x, y in points[::order]]
+    text = title + "\n".join([f"m/z{delimiter}intensity"] * header + lines)
+    _, spectrum = reused_lab.only(text.replace("\n", newline), encoding)
+    np.testing.assert_array_equal(np.c_[spectrum.mz, spectrum.intensity], points)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "counts"),
+    [
+        ("mz,int\nNaN,1\n2,5\n3,6\n", "missing-points", [5, 6]),
+        ("mz,time,int\n,1,1\n2,2,5\n3,3,6\n", "missing-points", [5, 6]),
+        ("n/a,1\n2,5\n3,6\n", "missing-points", [5, 6]),
+        ("1,4\n2,5\n3", "missing-points", [4, 5]),
+        ("1 4\n2 5\n2 7\n", "repeated-mz", [4, 6]),
+        ("1,4\n2,5\nTotal,9\n", "trailing-text", [4, 5]),
+    ],
+)
+def test_what_is_dropped_or_merged_is_said(lab, text, code, counts):
+    sample, spectrum = lab.only(text)
+    assert ([flag.code for flag in sample.flags], spectrum.intensity.tolist()) == ([code], counts)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("mz,int\nabout 1,4\n2,5\n3,6\n", "Row 2 holds 'about 1'"),
+        ("1 4\n2 5\n3 x\n", "Row 3 holds 'x'"),
+        ("1,4\n2,5\n3,6\n4,7\n5,5,8\n", "Row 5 has more numbers"),
+        ("2000\t1,234\n2001\t987\n", "'1,234' may be a decimal mark"),
+        ("2000;1.234\n2001;987\n", "'1.234' may be a decimal mark"),
+        ("1000,5,12,5\n1001,5,13,5\n", "no header"),
+        ("990,5\n985,2\n993,1\n970,4\n", "may not be m/z"),
+        ("mz,int\n" + "1,5\n2,5\n3,5\n" * 2, "several spectra"),
+        ("sample,mz,intensity\na,1,5\nb,1,6\na,2,5\nb,2,6\n", "2 samples"),
+        ("time,intensity\n1.5,5\n2.5,6\n", "no columns of m/z"),
+        ("-2 5\n-1 6\n", "no points"),
+    ],
+)
+def test_doubtful_files_are_refused_with_the_cause(lab, text, words):
+    assert words in lab.refusal(text)
+
+
+def kind(lab, mz, decimals=4):
+    return lab.only("".join(f"{value:.{decimals}f} 5\n" for value in mz))[0].kind
+
+
+def test_spacing_tells_profiles_from_peak_lists(lab):
+    rng = np.random.default_rng(0)
+    profile = np.linspace(45, 60, 6000) ** 2
+    islands = (rng.choice(5990, 150)[:, None] + np.arange(5)).ravel()
+    peaks = np.sort(rng.uniform(800, 4000, 600))
+    assert kind(lab, profile) == kind(lab, profile, decimals=1) == "profile"
+    assert kind(lab, profile[np.unique(islands)]) == "profile"
+    assert kind(lab, peaks) == kind(lab, peaks[::20]) == "peaks"
+    assert kind(lab, np.sort((peaks[::10, None] + 1.003 * np.arange(5)).ravel())) == "peaks"
+
+
+def test_the_user_overrides_the_kind(lab):
+    lab.spectrum("a.txt")
+    assert [lab.read(kind=kind).samples[0].kind for kind in (None, "peaks")] == ["profile", "peaks"]
