@@ -1,6 +1,7 @@
 """Adding a cohort to a project: first its spectra, unseen, then its samples in one transaction."""
 
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -81,7 +82,7 @@ def _commit(connection: Connection, cohort: Cohort, added: Sequence[Record]) -> 
 
 def _with_containers(name: str) -> list[str]:
     """`a.zip/b.mzML#2` also stands for `a.zip/b.mzML` and `a.zip`."""
-    return [name, *(name[:end] for end, sign in enumerate(name) if sign in "/#")]
+    return [name, *(name[: found.start()] for found in re.finditer(r"/|#\d+$", name))]
 
 
 def _renamed(added: Sequence[Record]) -> tuple[Notice, ...]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection
 from typing import TypeAlias
 
-from msdesk.storage.layout import Damage, seal_json, unseal, unseal_json
+from msdesk.storage.layout import KINDS, Damage, seal_json, unseal, unseal_json
 
 MAX_STEPS = 200
 MAX_HISTORY_BYTES = 64 * 2**20
@@ -39,6 +39,12 @@ def every_remembered(connection: Connection, kind: str) -> Iterator[tuple[str, b
 
 
 def verify(connection: Connection) -> None:
+    """Raise `Damage` unless the items and the list of steps are as they were written."""
+    for table in ("item", "step"):
+        if connection.execute(f"PRAGMA integrity_check({table})").fetchall() != [("ok",)]:
+            raise Damage
+    if any(kind not in KINDS for (kind,) in connection.execute("SELECT kind FROM item")):
+        raise Damage
     for (value,) in connection.execute("SELECT value FROM item UNION ALL SELECT text FROM step"):
         unseal(value)
 
@@ -87,7 +93,7 @@ def travel(connection: Connection, redo: bool) -> str:
     step, description = next_step(connection, redo)
     if step is not None:
         rows = connection.execute("SELECT kind, key, value FROM change WHERE step = ?", (step,)).fetchall()
-        if not rows or not all(value is None or unseal(value) for _, _, value in rows):
+        if not rows or not all(kind in KINDS and (value is None or unseal(value)) for kind, _, value in rows):
             raise Damage
         _remember(connection, step, put(connection, {(kind, key): value for kind, key, value in rows}))
         connection.execute("UPDATE step SET undone = ? WHERE id = ?", (not redo, step))

@@ -1,4 +1,4 @@
-"""The project format: its tables, its marks in the SQLite header, and the checksum on every value."""
+"""The project format: its tables, its marks in the SQLite header, and the checksum on values."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 VERSION = 1
+KINDS = ("sample", "labels", "quality", "skipped", "notices", "recipe", "study", "model")
 APPLICATION_ID = int.from_bytes(b"MSDK")
 
 # AUTOINCREMENT never hands out a number twice, so an old reference cannot come to mean something else.

@@ -4,8 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 
 class InUse(Exception):
     """Another window or program holds the lock."""
@@ -18,6 +16,8 @@ class WriteLock:
     """
 
     def __init__(self, project: Path) -> None:
+        from filelock import FileLock, Timeout  # slow to import, and readers never need it
+
         self._path = project.with_name(f".{project.name}.lock")
         # Colleagues who share the folder must be able to take over the file that a crash leaves.
         self._lock = FileLock(self._path, blocking=False, thread_local=False, mode=0o666)

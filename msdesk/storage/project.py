@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -16,7 +16,7 @@ from msdesk.recipe import Recipe
 from msdesk.storage import items
 from msdesk.storage.database import Database
 from msdesk.storage.importing import counted, import_cohort
-from msdesk.storage.layout import seal, seal_json, unseal, unseal_json
+from msdesk.storage.layout import seal, unseal
 from msdesk.storage.opening import copy_database, create_database, open_database
 from msdesk.storage.samples import (
     SampleTable,
@@ -26,12 +26,20 @@ from msdesk.storage.samples import (
     removal_changes,
 )
 from msdesk.storage.shelf import Entry, Shelf, StudyShelf
-from msdesk.stored import pack, unpack
+from msdesk.stored import Stored, pack, unpack
 from msdesk.study.outcomes import Outcome
 from msdesk.study.plan import Plan
 from msdesk.study.result import StudyResult
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class RecipeSetting(Stored, tag="recipe-setting"):
+    """One value, so that Undo cannot pair a recipe with the preset of another."""
+
+    recipe: Recipe
+    preset: str
 
 
 class Project:
@@ -125,22 +133,19 @@ class Project:
             items.edit(connection, removal_changes(connection, ids), f"Remove {counted(len(ids))}")
 
     def recipe(self) -> Recipe | None:
-        with self._database.reading() as connection:
-            if (value := items.get(connection, "recipe")) is None:
-                return None
-            return unpack(unseal(value), Recipe, f"The recipe in {self.path}")
+        setting = self._recipe_setting()
+        return setting.recipe if setting else None
 
     def preset(self) -> str:
         """The preset that made the recipe, "" for the user's own, and "auto" while there is none."""
-        with self._database.reading() as connection:
-            value = items.get(connection, "preset")
-            return "auto" if value is None else unseal_json(value)
+        setting = self._recipe_setting()
+        return setting.preset if setting else "auto"
 
     def set_recipe(
         self, recipe: Recipe, preset: str = "", description: str = "Change the recipe", undoable: bool = True
     ) -> None:
         """A recipe that merely follows from the data is not `undoable`, and leaves Redo available."""
-        changes: items.Changes = {("recipe", ""): seal(pack(recipe)), ("preset", ""): seal_json(preset)}
+        changes: items.Changes = {("recipe", ""): seal(pack(RecipeSetting(recipe, preset)))}
         with self._database.writing() as connection:
             if undoable:
                 items.edit(connection, changes, description)
@@ -206,6 +211,13 @@ class Project:
 
     def delete_model(self, model_id: int) -> None:
         self._models.delete(model_id)
+
+    def _recipe_setting(self) -> RecipeSetting | None:
+        with self._database.reading() as connection:
+            if (value := items.get(connection, "recipe")) is None:
+                return None
+            packed = unseal(value)
+        return unpack(packed, RecipeSetting, f"The recipe in {self.path}")
 
     def _drop_forgotten(self) -> None:
         """Delete what not even the history refers to. Until closing, a snapshot may still need it."""

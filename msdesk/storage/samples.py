@@ -74,11 +74,11 @@ class SampleTable:
 
 
 def read_listing(connection: Connection) -> tuple[tuple[Skipped, ...], tuple[Notice, ...]]:
-    skipped, notices = (
-        unseal_json(value) if (value := items.get(connection, kind)) is not None else []
-        for kind in ("skipped", "notices")
-    )
-    return tuple(Skipped(*row) for row in skipped), tuple(Notice(*row) for row in notices)
+    def rows(kind: str) -> list[list[str]]:
+        value = items.get(connection, kind)
+        return [] if value is None else unseal_json(value)
+
+    return tuple(Skipped(*row) for row in rows("skipped")), tuple(Notice(*row) for row in rows("notices"))
 
 
 def listing_changes(skipped: Iterable[Skipped], notices: Iterable[Notice]) -> Changes:

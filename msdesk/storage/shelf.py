@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from sqlite3 import Connection
 from typing import Any, Generic
 
 from msdesk.errors import SettingError, StorageError
 from msdesk.storage import items
-from msdesk.storage.database import Database
+from msdesk.storage.database import Database, explained
 from msdesk.storage.items import key_of
-from msdesk.storage.layout import seal, seal_json, unseal, unseal_json
+from msdesk.storage.layout import Damage, seal, seal_json, unseal, unseal_json
 from msdesk.stored import Content, pack, unpack
 from msdesk.study.outcomes import Outcome
 from msdesk.study.plan import Plan
@@ -100,19 +101,28 @@ class StudyShelf(Shelf[Plan]):
         """A study that was deleted while it ran still takes outcomes, so that Undo brings back all."""
         row = (number, outcome.key, seal(pack(outcome)))
         with self._database.writing() as connection:
-            if not connection.execute("SELECT 1 FROM archive WHERE id = ?", (number,)).fetchone():
+            if not items.get(connection, self._kind, key_of(number)) and number not in self.remembered(
+                connection
+            ):
                 raise self._absent(number)
             connection.execute("INSERT OR IGNORE INTO outcome VALUES (?, ?, ?)", row)
 
     def result(self, number: int) -> StudyResult:
         plan, part = self.load(number), self._part(number)
-        outcomes = []
+        with self._database.reading(part) as connection:
+            rows = connection.execute("SELECT rowid FROM outcome WHERE study = ?", (number,)).fetchall()
+        by_task = {one.key: one for one in (self._outcome(number, row, part) for (row,) in rows)}
+        with explained(self._database.path, part):
+            if len(by_task) != len(rows):
+                raise Damage
         # Later outcomes wait behind a gap, because the tables pair outcomes with splits by position.
-        for task in plan.task_keys:
-            with self._database.reading(part) as connection:
-                query = "SELECT value FROM outcome WHERE study = ? AND task = ?"
-                if not (row := connection.execute(query, (number, task)).fetchone()):
-                    break
-                packed = unseal(row[0])
-            outcomes.append(unpack(packed, Outcome, f"{part} in {self._database.path}"))
-        return StudyResult(plan, tuple(outcomes))
+        tasks = takewhile(by_task.__contains__, plan.task_keys)
+        return StudyResult(plan, tuple(by_task[task] for task in tasks))
+
+    def _outcome(self, number: int, row: int, part: str) -> Outcome:
+        """The row's own study number is checked, since the index that led to it has no checksum."""
+        with self._database.reading(part) as connection:
+            query = "SELECT value FROM outcome WHERE rowid = ? AND study = ?"
+            found = connection.execute(query, (row, number)).fetchone()
+            packed = unseal(found and found[0])
+        return unpack(packed, Outcome, f"{part} in {self._database.path}")

@@ -11,8 +11,8 @@ import numpy as np
 from msdesk.arrays import Floats
 from msdesk.data import Kind, Spectrum
 from msdesk.spool import compact
-from msdesk.storage.database import Database
-from msdesk.storage.layout import Damage, seal, unseal
+from msdesk.storage.database import Database, explained
+from msdesk.storage.layout import Damage
 
 BATCH_BYTES = 8 * 2**20
 
@@ -62,7 +62,7 @@ class VectorWriter:
         sha256 = hashlib.sha256(content).hexdigest()
         if sha256 not in self._seen:
             self._seen.add(sha256)
-            self._waiting.append((sha256, seal(content)))
+            self._waiting.append((sha256, content))
             self._waiting_bytes += len(content)
         return sha256
 
@@ -102,9 +102,10 @@ class StoredSpectra(Mapping[str, Spectrum]):
     def _read(self, sha256: str, part: str) -> bytes:
         with self._database.reading(part) as connection:
             row = connection.execute("SELECT value FROM vector WHERE sha256 = ?", (sha256,)).fetchone()
-            if row is None:
+        with explained(self._database.path, part):
+            if not row or not isinstance(row[0], bytes) or hashlib.sha256(row[0]).hexdigest() != sha256:
                 raise Damage
-            return unseal(row[0])
+        return row[0]
 
 
 def _to_bytes(values: Floats) -> bytes:
