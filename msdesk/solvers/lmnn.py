@@ -4,6 +4,7 @@ With d(a, b) = ‖(a − b) L‖², minimise tr(LᵀPL) + cost · Σ [1 + dᵢ�
 neighbours j and the rows l of other classes. The pull matrix P is Σ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ plus a ridge.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,12 +17,16 @@ from msdesk.solvers.lmnn_descent import descend
 from msdesk.solvers.neighbours import nearest_rows, squared_distances
 
 _LEAST_RIDGE = 1e-6
-_STAGES = ((1.0, 3e-2), (0.1, 5e-3), (0.008, 5e-4))
+_ROUGH_STAGES = ((1.0, 3e-2), (0.1, 5e-3))
+_LAST_STAGE = (0.008, 5e-4)
 """The width over which the hinge is rounded, and the relative gain per round at which a stage ends.
 
 Rounding raises the exact objective by at most half the width, as a share of it.
 """
+_SPARE = 3
+_NEGLIGIBLE = 3e-4
 _NUDGE = 0.03
+_LARGEST_NUDGE = 0.3
 _COLLAPSED = 0.01
 
 
@@ -52,6 +57,10 @@ class Problem:
         centred = (self.x - self.x.mean(axis=0)).T
         solved = solve_triangular(self.pull_factor, centred, lower=True, check_finite=False)
         return np.ascontiguousarray(solved.T)
+
+    def descend(self, start: Floats, width: float, tolerance: float, progress: Progress) -> Floats:
+        """A better L, in whitened coordinates as `start` is."""
+        return descend(self.whitened, self.y, self.targets, self.cost, start, width, tolerance, progress)
 
     def unwhiten(self, projection: Floats) -> Floats:
         return solve_triangular(self.pull_factor, projection, trans="T", lower=True, check_finite=False)
@@ -86,22 +95,44 @@ def margins(points: Floats, targets: Ints) -> Floats:
 def solve(problem: Problem, progress: Progress, start: Floats | None = None) -> Floats:
     """L (columns, rank), from a `start` that may lack the last columns.
 
-    The optimum has few dimensions, about one per class, so L is kept thin with room to spare.
+    The optimum usually has few dimensions, so L is kept thin, and widened whenever it uses all it has.
     """
     z, classes = problem.whitened, int(problem.y.max()) + 1
     if classes == len(z):
         # No row has a neighbour to learn from.
         return np.eye(z.shape[1])
-    rank = min(z.shape[1], 8 * ((classes + 19) // 8))
-    noise = np.random.default_rng(0).standard_normal((z.shape[1], rank))
     if start is None or (problem.x[:, : len(start)] @ start).var(axis=0).sum() < _COLLAPSED:
-        stages, projection = _STAGES[:], z.T @ (z @ noise)
+        projection = z.T @ (z @ _noise(z.shape[1], classes))
         projection *= np.sqrt(2 * len(z) / (np.square(z @ projection).sum() or 1))
+        for stage in _ROUGH_STAGES:
+            projection = problem.descend(projection, *stage, progress)
+        used = _used_dimensions(projection)
     else:
-        stages, projection = _STAGES[-1:], np.zeros_like(noise)
-        projection[:, : start.shape[1]] = problem.pull_factor[: len(start)].T @ start
-        # A dimension that is exactly zero has no gradient, and would stay so.
-        projection += noise * (_NUDGE * np.sqrt(np.square(projection).mean()))
-    for stage in stages:
-        projection = descend(z, problem.y, problem.targets, problem.cost, projection, *stage, progress)
-    return problem.unwhiten(projection)
+        used = _used_dimensions(problem.pull_factor[: len(start)].T @ start)
+    while True:
+        projection = problem.descend(with_spare_dimensions(used), *_LAST_STAGE, progress)
+        used = _used_dimensions(projection)
+        if used.shape[1] < projection.shape[1] or used.shape[1] == len(used):
+            return problem.unwhiten(projection)
+
+
+def with_spare_dimensions(projection: Floats, spare: int = _SPARE) -> Floats:
+    """A wider, slightly disturbed copy: a dimension that is exactly zero has no gradient and stays so."""
+    wider = _noise(len(projection), projection.shape[1], spare)
+    # The more dimensions are in use, the likelier the next is needed, and a small one grows slowly.
+    nudge = _NUDGE * max(projection.shape[1] / 4, 1) ** 1.5
+    wider *= min(nudge, _LARGEST_NUDGE) * np.sqrt(np.square(projection).sum() / wider.size)
+    wider[:, : projection.shape[1]] += projection
+    return wider
+
+
+def _noise(columns: int, used: int, spare: int = _SPARE) -> Floats:
+    # The kernels' inner loops are fastest on multiples of 16.
+    rank = min(columns, 16 * math.ceil((used + spare) / 16))
+    return np.random.default_rng(0).standard_normal((columns, rank))
+
+
+def _used_dimensions(projection: Floats) -> Floats:
+    """Nearly the same metric, without its negligible dimensions."""
+    strengths, rotation = np.linalg.eigh(projection.T @ projection)
+    return projection @ rotation[:, strengths > _NEGLIGIBLE * strengths[-1]]

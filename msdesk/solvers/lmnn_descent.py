@@ -39,7 +39,7 @@ def descend(
         for taken in range(0, _STEPS_PER_ROUND, steps):
             progress.check()
             now = min(steps, _STEPS_PER_ROUND - taken)
-            hoped, stored = _steps(z, trial, *listed, *hinge, now, history, ring, stored)
+            hoped, stored = _steps(z, trial, listed[0], listed[1], *hinge, now, history, ring, stored)
         reached, relisted = _assess(z, y, trial, reach, *hinge)
         settled = value - hoped <= tolerance * value
         if reached < value:

@@ -5,42 +5,44 @@ well outside are left out, which can only lower the optimum. Triplets that end o
 own slack and the programme is solved again, until its optimum is the objective over all triplets.
 """
 
-import warnings
-
 import numpy as np
 
 from msdesk.arrays import Floats, Mask
 from msdesk.errors import SettingError
 from msdesk.progress import Progress
-from msdesk.solvers.lmnn import Problem
+from msdesk.solvers.lmnn import Problem, solve, with_spare_dimensions
 
-_TRIPLETS_PER_ROUND = 400
-_MOST_ROUNDS = 12
+_TRIPLETS_PER_ROUND = 500
+_MOST_ROUNDS = 8
 _SECONDS_PER_ROUND = 30.0
-_GAP = 1e-5
+_POLISH = (0.004, 1e-10)
+_GAP = 1e-4
 
 
-def solve_sdp(problem: Problem, guess: Floats, progress: Progress) -> Floats:
-    """The optimal L (columns, columns). `guess` only chooses the first triplets."""
-    violations = problem.violations(problem.x @ guess)
-    if not np.isfinite(violations).any():
+def solve_sdp(problem: Problem, progress: Progress) -> Floats:
+    """The optimal L (columns, columns). A long run of the fast solver only chooses the first triplets."""
+    guess = solve(problem, progress)
+    if not np.isfinite(problem.violations(problem.x)).any():
         return guess
-    inside = violations > 0
-    separate = _largest(-np.abs(violations), np.isfinite(violations))
+    full_rank = with_spare_dimensions(problem.pull_factor.T @ guess, len(guess))
+    guess = problem.unwhiten(problem.descend(full_rank, *_POLISH, progress))
+    violations = problem.violations(problem.x @ guess)
+    inside, from_corner = violations > 0, np.abs(violations)
+    separate = _nearest(from_corner, np.isfinite(violations))
     for _ in range(_MOST_ROUNDS):
         progress.check()
         bound, projection = _solve_relaxed(problem, separate, inside & ~separate)
         if problem.objective(projection) - bound <= _GAP * max(bound, 1):
             return projection
         violations = problem.violations(problem.x @ projection)
-        separate |= _largest(np.abs(violations), ((violations > 0) != inside) & ~separate)
+        separate |= _nearest(from_corner, ((violations > 0) != inside) & ~separate)
     raise _unfinished()
 
 
-def _largest(values: Floats, among: Mask) -> Mask:
+def _nearest(from_corner: Floats, among: Mask) -> Mask:
     places = np.flatnonzero(among)
     chosen = np.zeros_like(among)
-    chosen.flat[places[np.argsort(-values.flat[places])[:_TRIPLETS_PER_ROUND]]] = True
+    chosen.flat[places[np.argsort(from_corner.flat[places])[:_TRIPLETS_PER_ROUND]]] = True
     return chosen
 
 
@@ -57,15 +59,13 @@ def _solve_relaxed(problem: Problem, separate: Mask, pooled: Mask) -> tuple[floa
     push += cvxpy.pos(len(near) + cvxpy.sum(cvxpy.multiply(pooled_slope, metric)))
     programme = cvxpy.Problem(cvxpy.Minimize(cvxpy.trace(metric) + problem.cost * push))
     try:
-        # The caller checks the result against every triplet, which settles a warning of inaccuracy.
-        with warnings.catch_warnings(action="ignore"):
-            programme.solve(cvxpy.CLARABEL, time_limit=_SECONDS_PER_ROUND)
+        optimum = programme.solve(cvxpy.CLARABEL, time_limit=_SECONDS_PER_ROUND, max_threads=1)
     except cvxpy.SolverError as error:
         raise _unfinished() from error
     if programme.status not in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE):
         raise _unfinished()
     values, vectors = np.linalg.eigh(np.asarray(metric.value))
-    return float(programme.value), problem.unwhiten(vectors * np.sqrt(np.maximum(values, 0)))
+    return float(optimum), problem.unwhiten(vectors * np.sqrt(np.maximum(values, 0)))
 
 
 def _differences(problem: Problem, triplets: Mask) -> tuple[Floats, Floats]:

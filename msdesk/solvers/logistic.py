@@ -5,18 +5,19 @@ block of its Cholesky factor serves each smaller count, and each count starts fr
 """
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
 from msdesk.solvers.lbfgs import add_scaled, backtrack, first_loop, inner, remember, second_loop
-from msdesk.solvers.span import gram_matrix
+from msdesk.solvers.span import inner_products
 
 _TOLERANCE = 1e-8
 _MEMORY = 8
 _COLUMNS_AHEAD = 8
 _MOST_ROUNDS = 200
-_PRODUCTS_PER_ROUND = 2 * 10**9
+_PRODUCTS_PER_ROUND = 6 * 10**9
 
 
 def logistic_path(x: Floats, y: Ints, costs: Floats, counts: Ints, progress: Progress) -> Floats:
@@ -30,7 +31,7 @@ def logistic_path(x: Floats, y: Ints, costs: Floats, counts: Ints, progress: Pro
     current = np.zeros((len(design), outputs))
     curvature = costs / (10 * classes)
     steps = int(np.clip(_PRODUCTS_PER_ROUND // (4 * design.size * outputs), 5, 40))
-    whitening = np.empty((0, 0))
+    whitening: Floats = np.empty((0, 0))
     for step, size in enumerate((counts + 1).tolist()):
         # Each step goes downhill, so if the rounds run out the last point is the best known.
         for attempt in range(_MOST_ROUNDS):
@@ -43,10 +44,11 @@ def logistic_path(x: Floats, y: Ints, costs: Floats, counts: Ints, progress: Pro
 
 
 def _inverse_factor(design: Floats, curvature: Floats, progress: Progress) -> Floats:
-    matrix = gram_matrix(design * np.sqrt(curvature), progress)
+    weighted = design * np.sqrt(curvature)
+    matrix = inner_products(weighted, weighted, progress)
     matrix[np.diag_indices_from(matrix)] += 1
-    matrix[0, 0] -= 1 - 1e-6
-    return np.linalg.inv(np.linalg.cholesky(matrix))
+    matrix[0, 0] -= 1 - 1e-6  # The intercept is not penalised.
+    return np.ascontiguousarray(dtrtri(np.linalg.cholesky(matrix).T)[0].T)
 
 
 @kernel
@@ -88,7 +90,7 @@ def _descend(
     weights, factor = current.reshape(-1), whitening[: len(x), : len(x)].copy()
     penalised = weights[outputs:]
     moves, changes = np.empty((_MEMORY, len(weights))), np.empty((_MEMORY, len(weights)))
-    ring, stored = np.empty((2, _MEMORY)), np.int64(0)
+    ring, stored = np.empty((2, _MEMORY)), 0
     logits = np.dot(x.T, current)
     slopes = np.empty_like(logits)
     value = _cross_entropy(logits, y, costs, slopes, curvature) + 0.5 * inner(penalised, penalised)

@@ -3,12 +3,14 @@
 import numpy as np
 
 from msdesk.arrays import Floats, Ints
+from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
+from msdesk.solvers.span import inner_products
 
 
-def squared_distances(queries: Floats, rows: Floats) -> Floats:
+def squared_distances(queries: Floats, rows: Floats, progress: Progress | None = None) -> Floats:
     """(queries, rows)"""
-    distances = queries @ rows.T
+    distances = inner_products(queries, rows, progress or Progress())
     distances *= -2
     distances += np.einsum("ij,ij->i", queries, queries)[:, None]
     distances += np.einsum("ij,ij->i", rows, rows)
@@ -67,7 +69,7 @@ def _refresh(distances: Floats, best: Ints, best_distances: Floats, candidates: 
     if within == pool:
         return
     for place in range(pool):
-        distances[best[place]] = np.inf
+        distances[best[place]] = np.nan  # Fails the comparison below, even with a limit of ∞.
     found = 0
     for i in range(len(distances)):
         candidates[np.uint64(found)] = i

@@ -5,7 +5,7 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
-from msdesk.solvers.span import gram_matrix
+from msdesk.solvers.span import inner_products
 
 
 def solve_ridge(rows: Floats, diagonal: Floats, right: Floats, progress: Progress) -> Floats:
@@ -17,7 +17,8 @@ def solve_ridge(rows: Floats, diagonal: Floats, right: Floats, progress: Progres
     rows *= scale
     right = right * scale
     wide = rows.shape[1] > len(rows)
-    matrix = gram_matrix(rows if wide else rows.T, progress)
+    shorter = rows if wide else rows.T
+    matrix = inner_products(shorter, shorter, progress)
     matrix[np.diag_indices_from(matrix)] += 1
     if wide:
         return (right - np.linalg.solve(matrix, rows @ right.T).T @ rows) * scale

@@ -9,15 +9,15 @@ from msdesk.progress import Progress
 _PRODUCTS_BETWEEN_CHECKS = 4 * 10**9
 
 
-def gram_matrix(x: Floats, progress: Progress) -> Floats:
-    """XXᵀ, in pieces short enough to cancel."""
-    gram = np.zeros((len(x), len(x)))
-    piece = max(_PRODUCTS_BETWEEN_CHECKS // gram.size, 64)
-    for start in range(0, x.shape[1], piece):
+def inner_products(a: Floats, b: Floats, progress: Progress) -> Floats:
+    """ABᵀ, in pieces short enough to cancel."""
+    piece = max(_PRODUCTS_BETWEEN_CHECKS // max(len(a) * len(b), 1), 64)
+    progress.check()
+    products = a[:, :piece] @ b[:, :piece].T
+    for start in range(piece, a.shape[1], piece):
         progress.check()
-        columns = x[:, start : start + piece]
-        gram += columns @ columns.T
-    return gram
+        products += a[:, start : start + piece] @ b[:, start : start + piece].T
+    return products
 
 
 class RowSpan:
@@ -26,7 +26,7 @@ class RowSpan:
     def __init__(self, x: Floats, progress: Progress) -> None:
         self._x = self.coordinates = x
         if x.shape[1] > len(x):
-            gram = gram_matrix(x, progress)
+            gram = inner_products(x, x, progress)
             # Centred or repeated rows make the matrix singular.
             gram[np.diag_indices_from(gram)] += 1e-10 * (gram.diagonal().max() or 1)
             self.coordinates = np.linalg.cholesky(gram)

@@ -110,7 +110,7 @@ def _best_cut(
     best, best_place = 0.0, 0
     for place in range(len(ordered) - 1):
         row = np.uint64(ordered[place])
-        label, weight = np.uint64(y[row]), weights[row]
+        label, weight = y[row], weights[row]
         left_squares += weight * (2 * left[label] + weight)
         right_squares -= weight * (2 * (tallies[label] - left[label]) - weight)
         left[label] += weight

@@ -55,9 +55,10 @@ class MetricClassifier(Classifier):
         span = RowSpan(x, context.progress)
         targets = target_neighbours(span.coordinates, y, self.k)
         problem = Problem(span.coordinates, y, targets, self.C, self.ridge)
-        projection = solve(problem, context.progress, start if span.coordinates is x else None)
         if self.solver == "sdp":
-            projection = solve_sdp(problem, projection, context.progress)
+            projection = solve_sdp(problem, context.progress)
+        else:
+            projection = solve(problem, context.progress, start if span.coordinates is x else None)
         return targets, span.lift(projection.T).T
 
     def fit(self, x: Floats, y: Ints, context: Context) -> FittedClassifier:
@@ -67,13 +68,12 @@ class MetricClassifier(Classifier):
         self, x: Floats, y: Ints, x_test: Floats, counts: Ints, context: Context, *, with_training: bool
     ) -> Sweep:
         self.check_size(len(x), int(counts[-1]))
-        y, projection = np.array(y, dtype=np.int64), None
+        y = np.array(y, dtype=np.int64)
+        projection: Floats | None = None
         scores, predictions = [], []
         for count in counts:
             columns = x[:, :count]
-            # The programme's solution is wider than the fast solver's, so it is no start for it.
-            start = projection if self.solver == "fast" else None
-            targets, projection = self.learn(columns, y, context, start)
+            targets, projection = self.learn(columns, y, context, projection)
             rule = self.rule(columns, y, targets, projection)
             scores.append(rule.scores(x_test[:, :count]))
             if with_training:
