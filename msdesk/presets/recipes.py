@@ -1,5 +1,6 @@
 """The presets, and the settings that each method starts from."""
 
+import math
 from typing import Any, TypeVar
 
 from msdesk.data import Cohort
@@ -30,6 +31,7 @@ from msdesk.recipe import Recipe
 
 PRESETS = ("auto", "paper")
 _POINTS_PER_PEAK = 8
+_MOST_POINTS = 1_000_000
 _PAPER_WINDOW = Width(30, "points")
 
 Chosen = TypeVar("Chosen", bound=Method)
@@ -47,18 +49,19 @@ def make_recipe(preset: str, cohort: Cohort, progress: Progress | None = None) -
     if survey.kind == "peaks":
         steps = (SquareRoot(), TotalIonCurrent()) if name == "auto" else (TotalIonCurrent(),)
         return Recipe(steps, alignment, features=default_method(MatchedPeaks, survey))
-    features = default_method(MeanPeaks, survey)
     if name == "auto":
         chain = (Resample, SquareRoot, SavitzkyGolay, Snip, TotalIonCurrent)
-        return Recipe(tuple(default_method(step, survey) for step in chain), alignment, features=features)
+        fitted = tuple(default_method(step, survey) for step in chain)
+        return Recipe(fitted, alignment, features=default_method(WaveletPeaks, survey))
+    spacing = coarse(max(survey.spacing_da, (survey.high - survey.low) / _MOST_POINTS))
     papers = (
-        Resample(survey.low, survey.high, Width(survey.spacing_da, "Da")),
+        Resample(survey.low, survey.high, Width(spacing, "Da")),
         WaveletDenoise(),
         default_method(SavitzkyGolay, survey),
         WindowMinimum(_PAPER_WINDOW, _PAPER_WINDOW),
         TotalIonCurrent(),
     )
-    return Recipe(papers, alignment, features=features)
+    return Recipe(papers, alignment, features=default_method(MeanPeaks, survey))
 
 
 def default_method(method: type[Chosen], survey: Survey) -> Chosen:
@@ -67,7 +70,8 @@ def default_method(method: type[Chosen], survey: Survey) -> Chosen:
     def peak_widths(count: float) -> Width:
         return Width(coarse(count * survey.peak_width))
 
-    spacing = Width(coarse(max(survey.peak_width / _POINTS_PER_PEAK, survey.spacing_ppm / 2)))
+    finest = max(survey.spacing_ppm / 2, 1e6 * math.log(survey.high / survey.low) / _MOST_POINTS)
+    spacing = Width(coarse(max(survey.peak_width / _POINTS_PER_PEAK, finest)))
     settings: dict[type[Method], dict[str, Any]] = {
         Resample: {"low": survey.low, "high": survey.high, "spacing": spacing},
         SavitzkyGolay: {"window": peak_widths(1)},

@@ -31,6 +31,8 @@ _MATRIX_END = 1500.0
 _USUAL_WIDTH_PPM = 2000.0
 # Half of this many median errors is about 4σ.
 _WIDTH_PER_ERROR = 8
+# Lists in which fewer masses differ than this were matched by another program already.
+_BINNED_SHARE = 0.1
 _LIST_WIDTHS = (20.0, 3000.0)
 
 
@@ -141,6 +143,9 @@ def _strong_peak_widths(mz: Floats, intensity: Floats) -> Floats:
 def _survey_peak_lists(samples: Sequence[Sample], lists: Sequence[Spectrum]) -> Survey:
     """Lists do not say how wide a peak is, so the scatter of one peak between lists stands in for that."""
     errors = np.concatenate([[], *(_mass_errors(one, other) for one, other in pairwise(lists))])
+    if np.count_nonzero(errors) > _BINNED_SHARE * len(errors):
+        # Peaks picked on one shared axis often agree exactly, and otherwise differ by a whole point.
+        errors = errors[errors > 0]
     width = _WIDTH_PER_ERROR * np.median(errors) if len(errors) else _USUAL_WIDTH_PPM
     low, high = min(sample.mz_first for sample in samples), max(sample.mz_last for sample in samples)
     return Survey(

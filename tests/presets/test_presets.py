@@ -99,3 +99,11 @@ def test_every_method_has_a_default_for_every_kind(spectra, method):
     row = Spectrum("r", np.full(2, np.nan), np.ones(2), "features", ("a", "b"))
     for members in (spectra[:1], [peak_list(0)], [row]):
         assert type(default_method(method, survey_cohort(Cohort.of(members)))) is method
+
+
+def test_peaks_picked_on_a_shared_axis_are_matched_across_neighbouring_points():
+    lists = [peak_list(number, 1e-4) for number in range(30)]
+    cohort = Cohort.of(replace(one, mz=np.exp(np.log(one.mz / 1000) // 5e-4 * 5e-4) * 1000) for one in lists)
+    recipe = make_recipe("auto", cohort)
+    prepared = prepare(cohort.spectra, list(cohort.spectra), recipe, Progress())
+    assert len(fit_extraction(recipe, prepared, Progress()).mz) == 40

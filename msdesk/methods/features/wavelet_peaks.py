@@ -19,6 +19,8 @@ _OWN_SCALE = 0.42
 # How many samples a ridge may stray from one scale to another.
 _DRIFT = 3
 _SHORTEST_RIDGE = 3
+# Large proteins give humps too smooth for those scales, so a second search looks this much wider.
+_BROAD = 4
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,22 @@ class WaveletPeaks(FeatureMethod):
     remedy = "Lower the signal-to-noise threshold, or check the m/z range and the peak width."
 
     snr: float = param(4.0, "Signal-to-noise threshold", "Lower finds more peaks, and more noise.", low=0)
-    width: Width = param(Width(2000), "Peak width", "A typical peak's width at half height.")
+    width: Width = param(Width(2000), "Peak width", "A typical peak's width at half height.")  # noqa: RUF009
     measure: str = measure_param()
 
     def fit(self, train: Pooled) -> Windows:
-        axis, mean, error = _evenly_in_widths(train, self.width)
+        sharp = self._ridges(train, self.width)
+        broad = self._ridges(train, Width(_BROAD * self.width.value, self.width.unit))
+        reach = _BROAD * train.daltons(self.width, broad) / 2
+        alone = np.searchsorted(sharp, broad - reach) == np.searchsorted(sharp, broad + reach)
+        mz = np.union1d(sharp, broad[alone])
+        return Windows.around(mz, train.daltons(self.width, mz) / 2, self.measure)
+
+    def _ridges(self, train: Pooled, width: Width) -> Floats:
+        """The m/z of the peaks of about `width`."""
+        axis, mean, error = _evenly_in_widths(train, width)
         if len(axis) < _SAMPLES_PER_WIDTH:
-            return Windows.around(axis[:0], axis[:0], self.measure)
+            return np.empty(0)
         transforms = {scale: _mexican_hat(mean, scale) for scale in _SCALES}
         standing = {scale: prominences(row) for scale, row in transforms.items()}
         signal, prominence = transforms[_OWN_SCALE], standing[_OWN_SCALE]
@@ -52,8 +63,7 @@ class WaveletPeaks(FeatureMethod):
         widths_done = np.arange(1, len(axis) + 1) / _SAMPLES_PER_WIDTH
         noise = local_noise(_mexican_hat(error, _OWN_SCALE), widths_done, summits, np.abs(train.mean).max())
         summits = summits[(ridge >= _SHORTEST_RIDGE) & (signal[summits] > self.snr * noise)]
-        mz = summit_mz(axis, signal, summits, np.minimum(prominence, signal)[summits])
-        return Windows.around(mz, train.daltons(self.width, mz) / 2, self.measure)
+        return summit_mz(axis, signal, summits, np.minimum(prominence, signal)[summits])
 
 
 def _evenly_in_widths(train: Pooled, width: Width) -> tuple[Floats, Floats, Floats]:

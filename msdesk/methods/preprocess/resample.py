@@ -24,8 +24,8 @@ _BLOCK = 32
 class Resample(Step):
     """Where the new axis is the coarser, a point is the spline's mean over its cell, which keeps areas.
 
-    Beyond a spectrum's ends its first and last values are held, so that no false edge arises.
-    A peak list is only cut to the range.
+    Beyond a spectrum's ends its first and last values are held, so that no false edge arises; if its zeros
+    were removed, it is zero there. A peak list is only cut to the range.
     """
 
     key = "spline"
@@ -39,7 +39,7 @@ class Resample(Step):
     high: float = param(
         20000.0, "Highest m/z", "Everything above is left out.", unit="Da", low=1e-3, high=1e8
     )
-    spacing: Width = param(
+    spacing: Width = param(  # noqa: RUF009
         Width(250), "Spacing", "Distance between points: even in Da, or growing with m/z in ppm.", low=1e-6
     )
 
@@ -80,6 +80,8 @@ class Resample(Step):
         x, y, pinned = _with_gaps_as_zero(*_without_repeats(plain(mz), plain(intensity)))
         axis, cells = _axis_and_cells(self)
         resampled = spline_means(x, y, spline_curvature(x, y, pinned), np.clip(axis, x[0], x[-1]), cells)
+        if pinned.any():
+            resampled[(axis < x[0]) | (axis > x[-1])] = 0
         return replace(spectrum, mz=axis.copy(), intensity=resampled)
 
 

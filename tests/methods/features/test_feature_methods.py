@@ -104,3 +104,13 @@ def test_quotients_undo_dilution_despite_one_large_change():
     reference = Quotient().fit(np.array([[1.0, 2, 4, 0], [2, 4, 8, 0], [3, 6, 900, 0]]))
     table = np.array([[6.0, 12, 600, 3], [0, 2, 12, 1], [0, -1, 0, 0]])
     np.testing.assert_allclose(reference.normalise(table), [[2, 4, 200, 1], [0, 2, 12, 1], [0, -1, 0, 0]])
+
+
+@pytest.mark.parametrize("method", [MeanPeaks, WaveletPeaks])
+def test_a_broad_hump_is_found_beside_sharp_peaks(method):
+    axis = AXES["log"]
+    noise, error = np.random.default_rng(0).normal(0, 0.01, (2, len(axis)))
+    mean = gaussians(axis, [5000]) + 0.5 * np.exp(-0.5 * ((axis - 15000) / 100) ** 2) + noise
+    np.testing.assert_allclose(
+        method(snr=8).fit(mean_spectrum(axis, mean, error)).mz, [5000, 15000], rtol=2e-3
+    )

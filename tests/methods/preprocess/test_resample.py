@@ -52,7 +52,7 @@ def test_a_fast_ripple_does_not_alias():
 
 
 def test_gaps_are_zero_and_the_rest_is_untouched():
-    kept = (FINE < 1020) | (FINE > 1080) | (np.abs(FINE - 1050) < 0.004)
+    kept = (np.abs(FINE - 1015) < 5.004) | (FINE > 1080) | (np.abs(FINE - 1050) < 0.004)
     new = resampled(FINE[kept], np.full(kept.sum(), 9.0), "0.01 Da")
     np.testing.assert_allclose(new.intensity, np.interp(new.mz, FINE, 9.0 * kept), atol=1e-4)
 
