@@ -48,6 +48,12 @@ def cpu_seconds(work: Callable[[], Outcome]) -> tuple[float, Outcome]:
     return now() - start, outcome
 
 
+def peak_megabytes() -> float:
+    """The most resident memory that this process has held, mapped files included. Linux only."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Markdown, a row at a time, so that a long benchmark shows its progress."""
     print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)

@@ -73,10 +73,10 @@ def test_a_row_between_the_classes_is_too_close_to_call(table_cohort):
 
 
 def test_probabilities_are_calibrated_on_new_subjects(table_cohort):
-    new, claimed, right = table_cohort((300, 300), shift=0.6, seed=99), [], []
-    for seed in range(4):
+    claimed, right = [], []
+    for seed in range(12):
         model = msdesk.train(table_cohort((100, 100), shift=0.6, seed=seed), repeats=1, counts="6,12")
-        called = model.predict(new).table.query("status == 'called'")
+        called = model.predict(table_cohort((150, 150), shift=0.6, seed=100 + seed)).table.query("status == 'called'")
         claimed.append(called["probability"].mean())
         right.append((called["predicted"] == called["class"]).mean())
     assert np.mean(claimed) == pytest.approx(np.mean(right), abs=0.04)
