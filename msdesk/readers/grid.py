@@ -137,6 +137,10 @@ def _delimiter(text: str) -> str:
     if 2 * spaced > len(lines):
         return "\t" if "\t" in lines[-1].strip() else SPACES
 
+    # In a short file, the commas in titles and decimals can outnumber the semicolons.
+    if len(cells := lines[-1].split(";") if lines else []) > 1 and all(is_number(c.strip()) for c in cells):
+        return ";"
+
     def evenness(mark: str) -> float:
         counts = Counter(line.count(mark) for line in lines if mark in line)
         # Tabs and semicolons seldom occur inside cells, so ragged rows do not count against them.

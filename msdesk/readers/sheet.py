@@ -14,6 +14,7 @@ from msdesk.readers.roles import Columns
 _FILE_NAME = re.compile(
     r".+\.(txt|csv|tsv|dat|asc|xy|mzml|mzxml|xml|msd|gz)|.*[/\\]1S(Lin|Ref)", re.IGNORECASE
 )
+_WIDEST = 200
 _OUTPUT_HEADERS = (
     ["id", "status", "points"],
     ["id", "status", "predicted"],
@@ -78,8 +79,10 @@ def is_output(grid: Grid) -> bool:
 
 def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
     """Whether this lists samples without measuring them. A list of files may hold ages, doses and such."""
+    if any(row.filled > _WIDEST for row in grid.preview):
+        return False
     sheet = _sheet_of(grid.preview, "")
-    if not (sheet.columns.file and sheet.rows) or len(sheet.headers) > 200:
+    if not (sheet.columns.file and sheet.rows):
         return False
     others = [header for header in sheet.headers if not roles.has_role(header)]
     if any(is_number(header) or roles.names_mass(header) for header in others):

@@ -19,6 +19,8 @@ MZ, COUNTS = [999.5, 1000.25, 1001.0], [5.0, 1234.5, 7.0]
         "Intensity,m/z\n5,999.5\n1234.5,1000.25\n7,1001\n",
         "#Shimadzu export\nData: run 12 of 2020\n# Mass (Da)  Int (mV)\n999.5 5\n1000.25 1234.5\n1001 7\n",
         "Sample name,QC 1\nShots,200\n\nm/z,intensity\nDa,counts\n999.5,5\n\n1000.25,1234.5\n1001,7\n",
+        "Lab, May\nBy, Anna\nAt, noon\nmz;int\n999,5;5\n1000,25;1234,5\n1001;7\n",
+        "Range 900 1100\n999.5 5\n1000.25 1234.5\n1001 7\n",
         "Sample,QC 1\n999.5,5\n1000.25,1234.5\n1001,7\n",
         '"","mass","intensity"\n"1",999.5,5\n"2",1000.25,1234.5\n"3",1001,7\n',
         '"mass" "intensity"\n"1" 999.5 5\n"2" 1000.25 1234.5\n"3" 1001 7\n',

@@ -111,6 +111,10 @@ def _first_points(rows: list[Row]) -> int | None:
     for position, row in enumerate(rows):
         if holds_points(row):
             following = rows[position + 1 : position + 3]
+            first = row.cells[0]
+            titled = first and not is_number(first) and first.lower() not in _MISSING
+            if titled and following and following[0].filled < row.filled and is_number(following[0].cells[0]):
+                continue
             if not any(roles.names_mass(cell) for one in following for cell in one.cells[:40]):
                 return position
     return None
