@@ -1,11 +1,5 @@
-"""The Overview view."""
+"""The Overview: the whole cohort as a gel, a map or a tree."""
 
-from PySide6.QtWidgets import QWidget
+from msdesk.gui.overview.view import OverviewView
 
-from msdesk.gui.state import AppState
-
-
-class OverviewView(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
+__all__ = ["OverviewView"]

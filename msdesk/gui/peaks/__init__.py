@@ -1,11 +1,5 @@
-"""The Peaks view."""
+"""The Peaks view: the marker table, and a close look at one of its rows."""
 
-from PySide6.QtWidgets import QWidget
+from msdesk.gui.peaks.view import PeaksView
 
-from msdesk.gui.state import AppState
-
-
-class PeaksView(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
+__all__ = ["PeaksView"]

@@ -1,11 +1,5 @@
-"""The Preprocessing view."""
+"""The panel in which the recipe is edited."""
 
-from PySide6.QtWidgets import QWidget
+from msdesk.gui.preprocess.panel import PreprocessPanel
 
-from msdesk.gui.state import AppState
-
-
-class PreprocessPanel(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
+__all__ = ["PreprocessPanel"]

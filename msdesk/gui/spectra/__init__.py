@@ -1,11 +1,5 @@
-"""The Spectra view."""
+"""The Spectra view, and what the other views of the cohort share with it."""
 
-from PySide6.QtWidgets import QWidget
+from msdesk.gui.spectra.view import SpectraView
 
-from msdesk.gui.state import AppState
-
-
-class SpectraView(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
+__all__ = ["SpectraView"]

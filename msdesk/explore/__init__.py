@@ -1,0 +1,9 @@
+"""The arithmetic behind the views of a cohort. Nothing here feeds a study or a model.
+
+atlas    a cohort's aligned spectra, features and class means, each computed once
+traces   curves, and their reduction to the pixels of a plot
+charts   overlaid and stacked spectra, class means, and their difference
+preview  what a recipe does, stage by stage, and whether it can be used
+gel      all spectra as one image
+maps     two-dimensional embeddings and the cluster tree
+"""

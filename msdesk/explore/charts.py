@@ -1,0 +1,177 @@
+"""Processed spectra as charts: overlaid, stacked, as class means, and as the difference of two."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from msdesk.arrays import Floats
+from msdesk.data import Cohort, Spectrum
+from msdesk.errors import MsdeskError
+from msdesk.explore.atlas import Atlas
+from msdesk.explore.traces import Chart, Peaks, Trace, table_axis, trace_of
+from msdesk.extraction import Extraction
+from msdesk.methods.features import AllPoints, Bins, MeanPeaks
+from msdesk.methods.features.base import Pooled
+from msdesk.progress import Progress
+from msdesk.recipe import Recipe
+
+MOST_CURVES = 8
+MOST_LANES = 10
+# More translucent bands than this blur into one.
+_MOST_BANDS = 4
+_LABEL_SNR = 3.0
+
+
+def label_peaks(trace: Trace, recipe: Recipe, columns: tuple[str, ...] = ()) -> Peaks:
+    """Every stick, or the summits of a line that stand clear of its own noise."""
+    assert trace.y is not None
+    if trace.sticks or columns or len(trace.x) < 3:
+        return Peaks(trace.x, trace.y, columns)
+    method = MeanPeaks(_LABEL_SNR, getattr(recipe.features, "width", MeanPeaks().width))
+    mz = method.fit(Pooled("profile", 1, trace.x, trace.y, trace.y)).mz
+    return Peaks(mz, _tips(trace.x, trace.y, mz))
+
+
+def column_names(spectrum: Spectrum) -> tuple[str, ...]:
+    return table_axis(spectrum.mz, spectrum.feature_names)[2] if spectrum.kind == "features" else ()
+
+
+def overlay(
+    cohort: Cohort, recipe: Recipe, atlas: Atlas | None, ids: Sequence[str], current: str, progress: Progress
+) -> Chart:
+    """Up to `MOST_CURVES` as curves, and more as the range that they span, which needs the `atlas`.
+
+    The current spectrum is on top. Without an atlas nothing is aligned.
+    """
+    process = _processor(cohort, recipe, atlas)
+    spectrum = process(current)
+    main, columns = trace_of(spectrum, cohort.by_id[current].label), column_names(spectrum)
+    note = "" if len(ids) == 1 else f"{len(ids)} spectra, the current one on top"
+    if atlas and len(ids) > MOST_CURVES:
+        rows = np.array([atlas.row_of[one] for one in ids if one in atlas.row_of], np.int64)
+        behind = _ranges(atlas, rows, progress)
+        note = f"the current spectrum over the range of {len(rows):,}"
+        note += f" ({len(ids) - len(rows):,} excluded not drawn)" if len(rows) < len(ids) else ""
+    elif len(ids) > MOST_CURVES:
+        behind, note = [], f"the current spectrum alone, until all {len(ids):,} are preprocessed"
+    else:
+        others = progress.silent().track((one for one in ids if one != current), "")
+        behind = [trace_of(process(one), cohort.by_id[one].label, "faint") for one in others]
+    peaks = label_peaks(main, recipe, columns)
+    return Chart(_title(spectrum, recipe, atlas), note, (*behind, main), peaks, columns=columns)
+
+
+def stacked(
+    cohort: Cohort, recipe: Recipe, atlas: Atlas | None, ids: Sequence[str], current: str, progress: Progress
+) -> Chart:
+    """The page of `MOST_LANES` of `ids` that holds the current spectrum, on one intensity scale."""
+    process, start = _processor(cohort, recipe, atlas), ids.index(current) // MOST_LANES * MOST_LANES
+    spectra = [process(one) for one in progress.silent().track(ids[start : start + MOST_LANES], "")]
+    traces = tuple(
+        trace_of(one, cohort.by_id[one.id].label, "main" if one.id == current else "faint") for one in spectra
+    )
+    columns = column_names(spectra[0])
+    paged = f"{start + 1:,} to {start + len(traces):,} of {len(ids):,}, " if len(ids) > MOST_LANES else ""
+    title, peaks = _title(spectra[0], recipe, atlas), label_peaks(traces[0], recipe, columns)
+    return Chart(title, f"{paged}on one scale", traces, peaks, stacked=True, columns=columns)
+
+
+def class_means(
+    atlas: Atlas,
+    spread: bool,
+    progress: Progress,
+    classes: Sequence[str] = (),
+    features: Extraction | None = None,
+) -> Chart:
+    """Of `classes`, or else of all. Spectra without a class are left out, unless none has one.
+
+    The peaks labelled are those of `features`, or else the atlas's own.
+    """
+    axis, labels = atlas.axis(progress), classes or sorted(set(atlas.labels) - {""}) or [""]
+    summaries = [atlas.class_summary(label, progress) for label in labels]
+    traces = tuple(
+        Trace(
+            axis.x, one.mean, (one.mean - one.sd, one.mean + one.sd) if spread else None, axis.sticks, label
+        )
+        for label, one in zip(labels, summaries, strict=True)
+    )
+    note = f"of {sum(one.count for one in summaries):,} spectra" + (", ± 1 SD" if spread else "")
+    peaks = _feature_peaks(atlas, np.max([one.mean for one in summaries], axis=0), progress, features)
+    return Chart("Class means" if labels[0] else "Mean", note, traces, peaks, columns=axis.columns)
+
+
+def difference(atlas: Atlas, first: str, second: str, progress: Progress) -> Chart:
+    """The mean of class `first` less that of `second`. Each side has the colour of the higher class."""
+    axis = atlas.axis(progress)
+    values = atlas.class_summary(first, progress).mean - atlas.class_summary(second, progress).mean
+    zero = np.zeros(len(values))
+    above, below = np.maximum(values, 0), np.minimum(values, 0)
+    traces = (
+        Trace(axis.x, above, None if axis.sticks else (zero, above), axis.sticks, first),
+        Trace(axis.x, below, None if axis.sticks else (below, zero), axis.sticks, second),
+    )
+    title, note = f"{first} − {second}", f"class means; above zero is higher in {first}"
+    peaks = _feature_peaks(atlas, values, progress)
+    return Chart(title, note, traces, peaks, columns=axis.columns, y_title="Difference in intensity")
+
+
+def around(chart: Chart, features: Extraction, column: int) -> tuple[Chart, float, float]:
+    """`chart` with one feature's window shaded, and the range that shows it among its neighbours."""
+    x = chart.traces[0].x
+    mz, low, high = (float(part[column]) for part in (features.mz, features.low, features.high))
+    centre = column + 1.0 if chart.columns else mz
+    place = int(np.searchsorted(x, centre))
+    if not high > low:
+        gap = max(float(x[-1] - x[0]) / max(len(x) - 1, 1), 1e-3) if len(x) > 1 else 1.0
+        low, high = centre - gap / 2, centre + gap / 2
+    reach = 6 * (high - low)
+    if not chart.traces[0].sticks:
+        reach = max(reach, float(x[min(place + 12, len(x) - 1)] - x[max(place - 12, 0)]) / 2)
+    return replace(chart, windows=(np.array([low]), np.array([high]))), centre - reach, centre + reach
+
+
+def _processor(cohort: Cohort, recipe: Recipe, atlas: Atlas | None) -> Callable[[str], Spectrum]:
+    return atlas.spectrum if atlas else lambda one: recipe.apply(cohort.spectra[one])
+
+
+def _title(spectrum: Spectrum, recipe: Recipe, atlas: Atlas | None) -> str:
+    if spectrum.kind == "features":
+        return "Table values"
+    return "Processed and aligned" if atlas and recipe.alignment else "Processed"
+
+
+def _ranges(atlas: Atlas, rows: np.ndarray, progress: Progress) -> list[Trace]:
+    """The least and greatest intensity in each class or, with many classes, in all together."""
+    axis, labels = atlas.axis(progress), np.array(atlas.labels, object)
+    traces = []
+    for label in sorted(set(labels[rows])):
+        own = rows[labels[rows] == label]
+        whole = len(own) == np.count_nonzero(labels == label)
+        one = atlas.class_summary(label, progress) if whole else atlas.summary(own, progress)
+        traces.append(Trace(axis.x, None, (one.low, one.high), axis.sticks, label))
+    if len(traces) <= _MOST_BANDS:
+        return traces
+    bands = np.array([trace.band for trace in traces])
+    return [Trace(axis.x, None, (bands[:, 0].min(axis=0), bands[:, 1].max(axis=0)), axis.sticks)]
+
+
+def _feature_peaks(
+    atlas: Atlas, values: Floats, progress: Progress, features: Extraction | None = None
+) -> Peaks:
+    """The recipe's own peaks where it has any, so that labels agree with the marker table."""
+    axis = atlas.axis(progress)
+    if atlas.prepared.kind == "profile" and not isinstance(atlas.recipe.features, AllPoints | Bins):
+        # The Peaks view and the preprocessing panel say why there are none.
+        with suppress(MsdeskError):
+            mz = (features or atlas.extraction(progress)).mz
+            return Peaks(mz, _tips(axis.x, values, mz))
+    found = label_peaks(Trace(axis.x, np.abs(values), sticks=axis.sticks), atlas.recipe, axis.columns)
+    return replace(found, y=np.copysign(found.y, np.interp(found.x, axis.x, values)))
+
+
+def _tips(x: Floats, y: Floats, mz: Floats) -> Floats:
+    """The value furthest from zero among the points next to each of `mz`."""
+    near = y.take(np.searchsorted(x, mz)[:, None] + np.arange(-2, 2), mode="clip")
+    return near[np.arange(len(mz)), np.abs(near).argmax(axis=1)]

@@ -1,0 +1,137 @@
+"""Spectra placed by their likeness: on a plane, or in a tree. Classes play no part in where they land.
+
+All use the recipe's features, standardised.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msdesk.arrays import Floats, Ints
+from msdesk.errors import DataError
+from msdesk.explore.atlas import Atlas, spread_over_classes
+from msdesk.methods.context import Context
+from msdesk.methods.selectors.embedding import oriented
+from msdesk.methods.selectors.isomap import Isomap
+from msdesk.methods.selectors.lle import Lle
+from msdesk.methods.selectors.neighbors import nearest, squared_distances
+from msdesk.methods.selectors.pca import principal_components
+from msdesk.methods.selectors.scaling import standardised
+from msdesk.progress import Progress
+
+METHODS = {"pca": "PCA", "mds": "MDS", "isomap": "Isomap", "lle": "LLE", "laplacian": "Laplacian eigenmap"}
+MOST_SPECTRA = 800
+"""For whatever takes time that grows faster than the number of spectra."""
+NEIGHBOURS = 12
+_LEAST_SPECTRA = 3
+# Each spectrum is tied to all others with this total weight, so that separate clusters stay one graph.
+_LOOSE_TIES = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """(rows, 2) `points` for these `rows` of the atlas."""
+
+    title: str
+    note: str
+    rows: Ints
+    points: Floats
+    axes: tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Leaf `n` is at place `n` and is row `rows[n]` of the atlas.
+
+    Each join is a bracket through four (`heights`, `places`), over the leaves `spans[0]` to `spans[1]`.
+    """
+
+    note: str
+    rows: Ints
+    heights: Floats
+    places: Floats
+    spans: Ints
+
+
+def make_map(atlas: Atlas, method: str, progress: Progress) -> Map:
+    """`method` is a key of `METHODS`."""
+    return atlas.once(("map", method), lambda: _make_map(atlas, method, progress))
+
+
+def make_tree(atlas: Atlas, progress: Progress) -> Tree:
+    """Ward's hierarchical clustering."""
+    return atlas.once("tree", lambda: _make_tree(atlas, progress))
+
+
+def embed(x: Floats, method: str, progress: Progress) -> Floats:
+    """(rows, 2) coordinates for centred `x`. Where it has only one direction, the second is 0."""
+    if method in ("isomap", "lle"):
+        embedder = (Isomap if method == "isomap" else Lle)(False, min(NEIGHBOURS, len(x) - 1))
+        points = embedder.fit(x, np.zeros(len(x), np.int64), 2, Context(progress=progress)).transform(x)
+    elif method == "laplacian":
+        points = _laplacian_eigenmap(x)
+    else:
+        scores, lengths, _ = principal_components(x)
+        points = scores[:, :2] * lengths[:2]
+    points = np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
+    if method == "mds":
+        from sklearn.manifold import smacof
+
+        progress.check()
+        return smacof(_distances(x), init=points, n_init=1, max_iter=100, eps=1e-5)[0]
+    return points
+
+
+def _make_map(atlas: Atlas, method: str, progress: Progress) -> Map:
+    linear = method == "pca" and len(atlas.extraction(progress).mz) <= MOST_SPECTRA
+    rows, x, note = _features(atlas, len(atlas.ids) if linear else MOST_SPECTRA, progress)
+    points, axes = embed(x, method, progress), ("Dimension 1", "Dimension 2")
+    if method == "pca":
+        first, second = (points**2).sum(axis=0) / (x**2).sum()
+        axes = (f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%} of variance)")
+    return Map(METHODS[method], note, rows, points, axes)
+
+
+def _make_tree(atlas: Atlas, progress: Progress) -> Tree:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    rows, x, note = _features(atlas, MOST_SPECTRA, progress)
+    joins = linkage(_distances(x)[np.triu_indices(len(x), 1)], "ward")
+    leaves, children = leaves_list(joins), joins[:, :2].astype(np.int64)
+    place = np.concatenate([np.argsort(leaves), np.empty(len(joins))])
+    height = np.concatenate([np.zeros(len(x)), joins[:, 2]])
+    spans = np.column_stack([place, place])
+    for node, (first, second) in enumerate(children, start=len(x)):
+        place[node], spans[node] = (place[first] + place[second]) / 2, (spans[first, 0], spans[second, 1])
+    heights = np.column_stack([height[children[:, 0]], joins[:, 2], joins[:, 2], height[children[:, 1]]])
+    return Tree(
+        note, rows[leaves], heights, place[children].repeat(2, axis=1), spans[len(x) :].astype(np.int64)
+    )
+
+
+def _features(atlas: Atlas, most: int, progress: Progress) -> tuple[Ints, Floats, str]:
+    count = len(atlas.ids)
+    if count < _LEAST_SPECTRA:
+        raise DataError(f"It takes at least {_LEAST_SPECTRA} included spectra. Import or restore more.")
+    rows = spread_over_classes(atlas.labels, most)
+    x = standardised(atlas.extraction(progress).transform(atlas.prepared.take(rows), progress))
+    if not x.any():
+        raise DataError("The spectra are all alike in every feature. Check the import and the preprocessing.")
+    spectra = f"{count:,}" if len(rows) == count else f"an even subsample of {len(rows):,} of the {count:,}"
+    return rows, x, f"{spectra} spectra, {x.shape[1]:,} standardised features"
+
+
+def _distances(x: Floats) -> Floats:
+    distances = np.sqrt(squared_distances(x, x))
+    np.fill_diagonal(distances, 0)
+    return (distances + distances.T) / 2
+
+
+def _laplacian_eigenmap(x: Floats) -> Floats:
+    """Belkin and Niyogi 2003, on the graph of nearest neighbours with the normalised Laplacian."""
+    ties = np.zeros((len(x), len(x)))
+    np.put_along_axis(ties, nearest(x, min(NEIGHBOURS, max(len(x) // 3, 1))), 1, axis=1)
+    ties = (ties + ties.T) / 2 + _LOOSE_TIES / len(x) * (1 - np.eye(len(x)))
+    root = np.sqrt(ties.sum(axis=1))
+    vectors = np.linalg.eigh(ties / np.outer(root, root))[1]
+    return oriented(vectors[:, -2:-4:-1] / root[:, None])

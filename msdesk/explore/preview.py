@@ -1,0 +1,129 @@
+"""What a recipe does, stage by stage, and whether it can be used on a cohort."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from msdesk.data import Cohort, Spectrum
+from msdesk.errors import DataError, SettingError
+from msdesk.explore.atlas import aligned, fit_reference, spread_over_classes
+from msdesk.explore.charts import column_names
+from msdesk.explore.traces import Chart, Role, Trace, trace_of
+from msdesk.extraction import Prepared, fit_extraction, prepare
+from msdesk.extraction.measuring import pool
+from msdesk.methods.features import MassList
+from msdesk.methods.preprocess import STAGES
+from msdesk.progress import Progress
+from msdesk.recipe import Recipe, Traced
+
+MOST_SPECTRA = 200
+"""The stages that learn are previewed on no more than this many."""
+_RESCALING = ("transform", "normalise")
+_KEY: tuple[tuple[Role, str], ...] = (("before", "before"), ("after", "after"))
+
+
+def raw_chart(spectrum: Spectrum, label: str, recipe: Recipe | None) -> Chart:
+    """The spectrum as measured, with the baseline that `recipe` takes from it, in the same units."""
+    raw = trace_of(spectrum, label)
+    baseline = _raw_baseline(recipe.trace(spectrum)) if recipe else None
+    if baseline is None:
+        return Chart("Raw", spectrum.id, (raw,), columns=column_names(spectrum))
+    return Chart("Raw", spectrum.id, (raw, baseline), key=(("baseline", "baseline"),))
+
+
+def step_chart(spectrum: Spectrum, recipe: Recipe, stage: str) -> Chart:
+    """One of `STAGES`, before and after. Where it changes the units, before is scaled to after."""
+    order = list(STAGES)
+    steps = replace(
+        recipe, steps=tuple(s for s in recipe.steps if order.index(s.stage) <= order.index(stage))
+    )
+    traced = steps.trace(spectrum)
+    if not traced or traced[-1].step.stage != stage:
+        return Chart(
+            STAGES[stage], "off", (trace_of(traced[-1].after if traced else spectrum, role="before"),)
+        )
+    before, after, baseline = traced[-1].before, traced[-1].after, traced[-1].baseline
+    traces, key = [trace_of(before, role="before"), trace_of(after, role="after")], _KEY
+    if stage in _RESCALING and (tallest := before.intensity.max(initial=0)) > 0:
+        scaled = before.intensity * (after.intensity.max() / tallest)
+        traces[0], key = replace(traces[0], y=scaled), (("before", "before, rescaled"), _KEY[1])
+    if baseline is not None:
+        traces.append(Trace(before.mz, baseline, role="baseline"))
+        key = (*key, ("baseline", "baseline"))
+    return Chart("", "", tuple(traces), key=key)
+
+
+def learned_chart(
+    spectrum: Spectrum, recipe: Recipe, stage: str, prepared: Prepared, cohort: Cohort, progress: Progress
+) -> tuple[Chart, str]:
+    """The "alignment", "features" or "quotient" learned from `prepared`, and a line on what it found."""
+    some = prepared.take(spread_over_classes([one.label for one in cohort.included], MOST_SPECTRA))
+    among = f"{len(some):,} of the {len(prepared):,}" if len(some) < len(prepared) else f"{len(some):,}"
+    if stage == "alignment":
+        before, reference = recipe.apply(spectrum), fit_reference(recipe, some)
+        if recipe.alignment is None:
+            return Chart("Align", "off", (trace_of(before, role="before"),)), ""
+        after = aligned(before, reference)
+        moved = np.abs(after.mz - before.mz).max(initial=0)
+        traces = (trace_of(before, role="before"), trace_of(after, role="after"))
+        found = (
+            f"{len(reference.mz)} reference peaks in {among} spectra. This one moves by up to {moved:.2g} Da."
+        )
+        return Chart(traces=traces, key=_KEY), found
+    extraction = fit_extraction(
+        recipe if stage == "quotient" else replace(recipe, quotient=None), some, progress
+    )
+    if stage == "quotient":
+        own = prepare({spectrum.id: spectrum}, [spectrum.id], recipe, progress)
+        plain = Trace(
+            extraction.mz, replace(extraction, quotient=None).transform(own)[0], None, True, role="before"
+        )
+        if recipe.quotient is None:
+            return Chart("Quotient", "off", (plain,)), ""
+        return Chart(
+            traces=(plain, replace(plain, y=extraction.transform(own)[0], role="after")), key=_KEY
+        ), ""
+    if some.kind == "profile":
+        mean = Trace(some.axis, pool(some, extraction.reference, progress).mean, role="after")
+    else:
+        mean = Trace(
+            extraction.mz, extraction.transform(some, progress).mean(axis=0), None, True, role="after"
+        )
+    chart = Chart("Mean", "features shaded", (mean,), windows=(extraction.low, extraction.high))
+    return chart, f"{len(extraction.mz):,} features in {among} spectra. A study finds its own in each split."
+
+
+def check_recipe(recipe: Recipe, cohort: Cohort, progress: Progress) -> None:
+    """Raise what `recipe` would raise on the cohort, as far as its most extreme spectra can tell."""
+    if not (samples := cohort.included):
+        return
+    ends = [
+        pick(samples, key=lambda one: getattr(one, name)).id
+        for name in ("mz_first", "mz_last", "points")
+        for pick in (min, max)
+    ]
+    # With resampling, only a range that ends first or starts last can miss the axis.
+    ids = list(dict.fromkeys(ends[1:3] if recipe.resample else ends))
+    prepared = prepare(cohort.spectra, ids, recipe, progress.silent())
+    if isinstance(recipe.features, MassList) and not recipe.features.masses:
+        raise SettingError(MassList.remedy)
+    try:
+        fit_extraction(recipe, prepared, progress.silent())
+    except DataError:
+        # Finding no peak in so few spectra says nothing about the whole cohort.
+        if prepared.kind not in recipe.features.kinds:
+            raise
+
+
+def _raw_baseline(traced: tuple[Traced, ...]) -> Trace | None:
+    step = next((one for one in traced if one.baseline is not None), None)
+    if step is None or step.baseline is None:
+        return None
+    baseline = step.baseline
+    if transform := next((one for one in traced if one.step.stage == "transform"), None):
+        # A transform is monotonic, so its own pairs of values invert it.
+        after, first = np.unique(transform.after.intensity, return_index=True)
+        baseline = np.interp(baseline, after, transform.before.intensity[first])
+    measured = traced[0].before.mz
+    inside = (step.before.mz >= measured[0]) & (step.before.mz <= measured[-1])
+    return Trace(step.before.mz[inside], baseline[inside], role="baseline")

@@ -1,0 +1,63 @@
+"""One feature's values in each class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+
+from msdesk.arrays import Floats
+from msdesk.figures.boxes import HALF_WIDTH, box_statistics
+from msdesk.figures.groups import Palette
+from msdesk.figures.marks import outline, set_strokes
+from msdesk.figures.style import Theme, set_ticks, translucent
+from msdesk.figures.zoom import zoom_plot
+
+_GOLDEN = 0.618034
+
+
+class DistributionFigure:
+    """A box for each class over a point for each row. `points` is (rows, 2)."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        labels: Sequence[str],
+        palette: Palette,
+        layout: pg.GraphicsLayout,
+        theme: Theme,
+    ) -> None:
+        self.heading, plot, self.view = zoom_plot(layout, theme, 0, "Intensity")
+        self._names, classes = names, sorted(set(labels))
+        self._rows = [np.flatnonzero([one == name for one in labels]) for name in classes]
+        self.points = np.zeros((len(names), 2))
+        self._items = []
+        for place, (name, rows) in enumerate(zip(classes, self._rows, strict=True)):
+            colour = palette.colour(name, theme)
+            self.points[rows, 1] = place + 1.5 * HALF_WIDTH * (
+                (np.arange(len(rows)) * _GOLDEN + 0.5) % 1 - 0.5
+            )
+            size = 6 if len(classes) <= 8 and len(rows) <= 200 else 4
+            dots = pg.ScatterPlotItem(size=size, brush=translucent(colour, 0.75), pen=None)
+            self._items.append((outline(plot, colour, fill=translucent(colour, 0.14)), dots))
+            self.view.addItem(dots, ignoreBounds=True)
+        titles = [f"{name or 'All'} ({len(rows):,})" for name, rows in zip(classes, self._rows, strict=True)]
+        set_ticks(plot, "left", titles, theme, 110)
+        self.view.invertY()
+        self.view.readout = self._readout
+
+    def show(self, title: str, note: str, values: Floats) -> None:
+        self.heading.set(title, note)
+        self.points[:, 0] = values
+        for y, (rows, (box, dots)) in enumerate(zip(self._rows, self._items, strict=True)):
+            least, lower, median, upper, most = box_statistics(values[rows])
+            top, bottom = y - HALF_WIDTH, y + HALF_WIDTH
+            body = ([lower, upper, upper, lower, lower], [top, top, bottom, bottom, top])
+            set_strokes(box, [body, ([least, lower], y), ([upper, most], y), (median, [top, bottom])])
+            dots.setData(pos=self.points[rows])
+        margin = 0.06 * float(np.ptp(values)) or 1.0
+        self.view.extent = ((values.min() - margin, values.max() + margin), (-0.6, len(self._rows) - 0.4))
+        self.view.look(*self.view.extent)
+
+    def _readout(self, x: float, y: float) -> str:
+        row = self.view.nearest(self.points, x, y)
+        return "" if row is None else f"{self._names[row]} · intensity {self.points[row, 0]:.4g}"

@@ -1,0 +1,126 @@
+"""The gel view: a row for each spectrum, shaded by intensity."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+
+from msdesk.explore.gel import DARKEST, Gel, Shades, sorted_by
+from msdesk.explore.traces import Chart, Trace, describe_place
+from msdesk.figures.groups import Palette
+from msdesk.figures.marks import fixed_plot, outline, set_strokes
+from msdesk.figures.style import Theme, elided, set_ticks, translucent
+from msdesk.figures.zoom import zoom_plot
+
+_BAR_PIXELS = 7
+
+
+class GelFigure:
+    """`ids` and `groups` are in the gel's order. The image arrives through `set_image`, for `wanted`."""
+
+    def __init__(
+        self,
+        gel: Gel,
+        ids: Sequence[str],
+        groups: Sequence[str],
+        palette: Palette,
+        layout: pg.GraphicsLayout,
+        theme: Theme,
+    ) -> None:
+        self.gel, self._theme, self._palette = gel, theme, palette
+        self.order, self._runs = sorted_by(groups)
+        self.ids, self._groups = [ids[row] for row in self.order], [groups[row] for row in self.order]
+        self.heading, self._plot, self.view = zoom_plot(
+            layout, theme, 0, "Column" if gel.axis.columns else "m/z"
+        )
+        self.heading.set("Gel view", f"{len(ids):,} processed spectra, a row each")
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.view.addItem(self.image, ignoreBounds=True)
+        self.view.invertY()
+        self._bars = [
+            outline(self._plot, None, fill=palette.colour(name, theme)) for name, _, _ in self._runs
+        ]
+        self._rules = outline(self._plot, translucent(theme.muted, 0.7))
+        self.marks = outline(
+            self._plot, translucent(theme.warning, 0.8), fill=translucent(theme.warning, 0.12)
+        )
+        set_ticks(self._plot, "left", [palette.title(run[0]) for run in self._runs], theme, 110)
+        self._scale = _add_scale(layout, gel, theme)
+        self.set_contrast(0.5)
+        extent = Chart(traces=(Trace(gel.axis.x, sticks=gel.axis.sticks),)).extent or (0, 1)
+        self.view.extent, self.view.readout = (extent, (0, len(ids))), self._readout
+        self.view.sigRangeChanged.connect(self._arrange)
+        self.view.sigResized.connect(self._arrange)
+        self.view.look(*self.view.extent)
+
+    def wanted(self, ratio: float) -> tuple[QRectF, tuple]:
+        """The area in view, and the arguments of `Gel.image` that fill it at `ratio` pixels to the unit."""
+        (left, right), (top, bottom) = self.view.viewRange()
+        first, stop = max(int(top), 0), min(int(np.ceil(bottom)), len(self.ids))
+        size = (max(round(side * ratio), 1) for side in (self.view.width(), self.view.height()))
+        return QRectF(left, first, right - left, stop - first), (self.order[first:stop], left, right, *size)
+
+    def set_image(self, area: QRectF, shades: Shades) -> None:
+        self.image.setImage(shades, levels=(0, DARKEST), rect=area)
+
+    def set_contrast(self, contrast: float) -> None:
+        """From 0, at which only the tallest peaks show, to 1."""
+        theme = self._theme
+        stops = (
+            ("#1e1f22", "#28527d", "#5fb0e0", "#ffffff")
+            if theme.dark
+            else ("#ffffff", "#9cc3e2", "#1f5c9e", "#07142e")
+        )
+        colours = pg.ColorMap(None, list(stops)).map(np.linspace(0, 1, DARKEST + 1) ** (1.8 * 0.2**contrast))
+        for image in (self.image, self._scale):
+            image.setLookupTable(colours)
+
+    def ids_at(self, _x: float, y: float) -> list[str]:
+        return [self.ids[self._row(y)]]
+
+    def mark(self, selected: Sequence[str]) -> None:
+        chosen = set(selected)
+        marked = [row for row, name in enumerate(self.ids) if name in chosen]
+        rows, (left, right) = np.array(marked), self.view.extent[0]
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []
+        set_strokes(self.marks, [_box(left, right, run[0], run[-1] + 1) for run in runs])
+
+    def _row(self, y: float) -> int:
+        return int(np.clip(y, 0, len(self.ids) - 1))
+
+    def _readout(self, x: float, y: float) -> str:
+        row = self._row(y)
+        return f"{describe_place(x, self.gel.axis.columns)} · {self.ids[row]} · {self._palette.title(self._groups[row])}"
+
+    def _arrange(self) -> None:
+        """Each group's colour and name stay at the left edge of whatever is in view."""
+        (left, right), (top, bottom) = self.view.viewRange()
+        inner = left + _BAR_PIXELS * (right - left) / max(self.view.width(), 1)
+        line, last, ticks = self._theme.font_pixels * (bottom - top) / max(self.view.height(), 1), -np.inf, []
+        for bar, (name, first, stop) in zip(self._bars, self._runs, strict=True):
+            set_strokes(bar, [_box(left, inner, first, stop)])
+            middle = (max(first, top) + min(stop, bottom)) / 2
+            if first < bottom and stop > top and middle - last >= line:
+                ticks.append((middle, elided(self._palette.title(name), 110, self._theme)))
+                last = middle
+        set_strokes(self._rules, [([left, right], first) for _, first, _ in self._runs[1:]])
+        self._plot.getAxis("left").setTicks([ticks])
+
+
+def _box(left: float, right: float, top: float, bottom: float) -> tuple[list[float], list[float]]:
+    return [left, right, right, left, left], [top, top, bottom, bottom, top]
+
+
+def _add_scale(layout: pg.GraphicsLayout, gel: Gel, theme: Theme) -> pg.ImageItem:
+    plot = fixed_plot(layout, theme, y="Intensity", row=1, col=1)
+    plot.hideAxis("bottom")
+    plot.layout.setContentsMargins(0, 14, 4, 42)
+    plot.getAxis("left").setWidth(52)
+    plot.setFixedWidth(68)
+    shades = np.arange(DARKEST + 1, dtype=np.uint8)[:, None]
+    area = QRectF(0, gel.floor, 1, gel.top - gel.floor)
+    image = pg.ImageItem(shades, axisOrder="row-major", levels=(0, DARKEST), rect=area)
+    plot.addItem(image)
+    plot.setRange(area, padding=0)
+    return image

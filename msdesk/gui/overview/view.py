@@ -1,0 +1,152 @@
+"""The whole cohort at a glance. A click picks a spectrum for every view."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout
+
+from msdesk.explore.atlas import Atlas
+from msdesk.explore.gel import make_gel
+from msdesk.explore.maps import METHODS, make_map, make_tree
+from msdesk.figures.gel import GelFigure
+from msdesk.figures.groups import Palette
+from msdesk.figures.maps import MapFigure, TreeFigure
+from msdesk.gui.jobs import Work
+from msdesk.gui.spectra.navigation import Navigation
+from msdesk.gui.spectra.shared import Choice, CohortView
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.widgets.plot import PlotPanel
+from msdesk.study.batches import NOUNS, batch_of
+
+MODES = {"gel": "Gel view", **METHODS, "tree": "Dendrogram"}
+_CLASS = "class"
+_CONTRAST_STEPS = 20
+Drawn = GelFigure | MapFigure | TreeFigure
+
+
+class OverviewView(CohortView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.figure: Drawn | None = None
+        self._shown: object = None
+        self._ranges: Any = None
+        self.panel = PlotPanel(state, "overview")
+        self.navigation = Navigation(self.panel, lambda: self.figure.ids if self.figure else ())
+        self.mode, self.grouping = Choice("Kind of overview", MODES, 15), Choice("Group by", letters=12)
+        self.contrast = QSlider(
+            Qt.Orientation.Horizontal, maximum=_CONTRAST_STEPS, value=_CONTRAST_STEPS // 2
+        )
+        self.contrast.setAccessibleName("Contrast")
+        self.contrast.setMaximumWidth(90)
+        self._by, self._contrast_label = text_label("by"), text_label("Contrast")
+        self._lay_out()
+        for choice in (self.mode, self.grouping):
+            choice.activated.connect(self.invalidate)
+        self.contrast.valueChanged.connect(self._set_contrast)
+        self.panel.drawn.connect(self._adopt)
+        state.selection_changed.connect(self.invalidate)
+
+    def clear(self) -> None:
+        super().clear()
+        self.figure = self._shown = self._ranges = None
+        self.navigation.attach(())
+        self.panel.draw(None)
+
+    def refresh(self) -> None:
+        self._offer_controls()
+        if not (
+            self.require_samples("to see the whole cohort at a glance") and (atlas := self.require_atlas())
+        ):
+            return
+        mode, variable = self.mode.currentData(), self.grouping.currentData()
+        if (atlas, mode, variable) == self._shown and self.figure:
+            self.figure.mark(self.state.selected)
+            self.stack.show_content()
+            return
+        special: dict[str, Work] = {"gel": partial(make_gel, atlas), "tree": partial(make_tree, atlas)}
+        self.run(
+            special.get(mode) or partial(make_map, atlas, mode), partial(self._show, atlas, mode, variable)
+        )
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 6, 6, 2)
+        row.setSpacing(8)
+        for widget in (self.mode, self._by, self.grouping):
+            row.addWidget(widget)
+        row.addStretch(1)
+        for other in (self._contrast_label, self.contrast, self.navigation.reset_button):
+            row.addWidget(other)
+        self.column.insertLayout(0, row)
+        inside = QVBoxLayout(self.content)
+        inside.setContentsMargins(0, 0, 0, 0)
+        inside.addWidget(self.panel)
+        self._offer_controls()
+
+    def _offer_controls(self) -> None:
+        samples = self.state.cohort.included
+        known = {
+            key: noun.capitalize() for key, noun in NOUNS.items() if any(batch_of(s, key) for s in samples)
+        }
+        self.grouping.offer({_CLASS: "Class", **known})
+        for control in (self.mode, self._by, self.grouping, self.navigation.reset_button):
+            control.setVisible(bool(samples))
+        for widget in (self._contrast_label, self.contrast):
+            widget.setVisible(bool(samples) and self.mode.currentData() == "gel")
+
+    def _show(self, atlas: Atlas, mode: str, variable: str, content: Any) -> None:
+        groups, palette = atlas.labels, self.class_palette
+        if variable != _CLASS:
+            groups = tuple(batch_of(atlas.cohort.by_id[one], variable) for one in atlas.ids)
+            # Batches start where the classes end, so that a colour does not stand for both.
+            palette = Palette(tuple(sorted(set(groups) - {""})), len(palette.names), "Not known")
+        self._shown, self._ranges = (atlas, mode, variable), None
+        self.panel.name = MODES[mode]
+        self.panel.canvas.setAntialiasing(mode not in ("gel", "tree"))
+        self.stack.show_content()
+        kind: Any = {"gel": GelFigure, "tree": TreeFigure}.get(mode, MapFigure)
+        self.panel.draw(partial(kind, content, atlas.ids, groups, palette))
+
+    def _adopt(self, figure: Drawn) -> None:
+        self.figure, view = figure, figure.view
+        self.navigation.attach([view])
+        figure.mark(self.state.selected)
+        if self._ranges:
+            view.look(*self._ranges)
+        view.clicked.connect(self._pick)
+        view.moved.connect(self._remember)
+        if isinstance(figure, GelFigure):
+            view.moved.connect(self._render_gel)
+            view.sigResized.connect(self._render_gel)
+            self._set_contrast()
+            self._render_gel()
+
+    def _remember(self) -> None:
+        self._ranges = self.figure and self.figure.view.viewRange()
+
+    def _pick(self, x: float, y: float, add: bool) -> None:
+        if self.figure and (ids := self.figure.ids_at(x, y)):
+            before = self.state.selected if add else ()
+            if set(ids) <= set(before):
+                self.state.select(one for one in before if one not in ids)
+            else:
+                self.state.select([*before, *ids], ids[0])
+
+    def _set_contrast(self) -> None:
+        if isinstance(self.figure, GelFigure):
+            self.figure.set_contrast(self.contrast.value() / _CONTRAST_STEPS)
+
+    def _render_gel(self) -> None:
+        """The last image stays, stretched, until the one for this zoom arrives."""
+        if isinstance(figure := self.figure, GelFigure):
+            area, arguments = figure.wanted(self.devicePixelRatioF())
+
+            def show(shades: Any) -> None:
+                if figure is self.figure:
+                    figure.set_image(area, shades)
+
+            self.state.jobs.latest(
+                (id(self), "gel"), lambda _: figure.gel.image(*arguments), show, owner=self
+            )

@@ -1,0 +1,70 @@
+"""The rows of the Peaks view, put together from the study's own steps. This runs in a job."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from msdesk.arrays import Floats, Ints
+from msdesk.errors import MsdeskError
+from msdesk.explore.atlas import Atlas
+from msdesk.explore.charts import class_means
+from msdesk.explore.traces import Chart
+from msdesk.extraction import Extraction, fit_extraction
+from msdesk.progress import Progress
+from msdesk.study.design import Design
+from msdesk.study.markers import feature_list, marker_statistics, marker_table
+from msdesk.study.plan import _design
+from msdesk.study.settings import Study
+from msdesk.study.training import average_rows
+
+
+@dataclass(frozen=True, eq=False)
+class PeakList:
+    """Row `n` of `table` is feature `columns[n]`. `values` has a row for each of `names` and `labels`.
+
+    With a `design` those are its subjects. Without one they are spectra, and `problem` says why.
+    """
+
+    table: pd.DataFrame
+    columns: Ints
+    extraction: Extraction
+    values: Floats
+    names: tuple[str, ...]
+    labels: tuple[str, ...]
+    means: Chart
+    design: Design | None = None
+    problem: str = ""
+
+    def ids_of(self, row: int) -> list[str]:
+        if self.design is None:
+            return [self.names[row]]
+        return [self.design.samples[place].id for place in np.flatnonzero(self.design.row_of_sample == row)]
+
+
+def list_peaks(atlas: Atlas, study: Study, progress: Progress) -> PeakList:
+    """The markers among the classes that `study` compares, smallest p first."""
+    try:
+        design = _design(atlas.cohort, atlas.recipe, study)
+    except MsdeskError as error:
+        return _without_classes(atlas, str(error), progress)
+    prepared = atlas.prepared.take([atlas.row_of[one] for one in design.ids])
+    everyone = design.ids == atlas.ids
+    extraction = atlas.extraction(progress) if everyone else fit_extraction(atlas.recipe, prepared, progress)
+    values = average_rows(extraction.transform(prepared, progress), design.row_of_sample)
+    markers = marker_statistics(feature_list(extraction), values, design.y, design.positive)
+    order = np.argsort(markers.p_value, kind="stable")
+    table = marker_table(markers, design).iloc[order].reset_index(drop=True)
+    labels = tuple(design.classes[label] for label in design.y)
+    means = class_means(atlas, True, progress, design.classes, extraction)
+    return PeakList(table, order, extraction, values, design.subjects, labels, means, design)
+
+
+def _without_classes(atlas: Atlas, problem: str, progress: Progress) -> PeakList:
+    extraction = atlas.extraction(progress)
+    values = extraction.transform(atlas.prepared, progress)
+    table = pd.DataFrame({"feature": extraction.names, "mz": extraction.mz, "mean": values.mean(axis=0)})
+    means = class_means(atlas, True, progress)
+    return PeakList(
+        table, np.arange(len(table)), extraction, values, atlas.ids, atlas.labels, means, None, problem
+    )

@@ -1,0 +1,197 @@
+"""What the views of a cohort have in common: one atlas, and working only while on show."""
+
+from collections.abc import Mapping
+from typing import Unpack
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QVBoxLayout, QWidget
+
+from msdesk.explore.atlas import Atlas
+from msdesk.figures.groups import Palette
+from msdesk.gui.jobs import Callback, Options, Work
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.empty import EmptyStack
+from msdesk.gui.widgets.errors import error_message
+from msdesk.recipe import Recipe
+
+_WAIT_MS = 400
+
+
+class Shared(QObject):
+    """One for each `AppState`: what these views tell each other, and no other widget needs."""
+
+    draft_changed = Signal()
+    zoomed = Signal(float, float)
+    """The range on show in the Spectra view"""
+    peak_chosen = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.draft: Recipe | None = None
+        """An edit that is being previewed, and is not saved yet"""
+        self._state = state
+        self._atlas: Atlas | None = None
+        for signal in (state.cohort_changed, state.recipe_changed, state.prepared_changed):
+            signal.connect(self._forget)
+
+    @classmethod
+    def of(cls, state: AppState) -> "Shared":
+        return state.findChild(cls) or cls(state)
+
+    def set_draft(self, draft: Recipe | None) -> None:
+        if draft != self.draft:
+            self.draft = draft
+            self.draft_changed.emit()
+
+    def atlas(self) -> Atlas | None:
+        """None until the spectra are preprocessed, which this starts."""
+        state = self._state
+        if self._atlas is None and (prepared := state.request_prepared()) is not None and state.recipe:
+            self._atlas = Atlas(state.cohort, state.recipe, prepared)
+        return self._atlas
+
+    def _forget(self) -> None:
+        self._atlas = None
+
+
+class CohortView(QWidget):
+    """`refresh` runs soon after `invalidate`, or once the view is shown. Hiding it stops its work."""
+
+    def __init__(self, state: AppState, picture: str = "spectrum") -> None:
+        super().__init__()
+        self.state, self.shared = state, Shared.of(state)
+        self.content = QWidget()
+        self.stack = EmptyStack(self.content, picture)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        self.column.addWidget(self.stack, 1)
+        self._behind, self._working = True, False
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._catch_up)
+        self._slow = QTimer(self, singleShot=True, interval=_WAIT_MS)
+        self._slow.timeout.connect(self.show_waiting)
+        self._retry = QAction("Try Again", self)
+        self._retry.triggered.connect(state.retry_prepared)
+        for signal in (state.cohort_changed, state.recipe_changed, state.prepared_changed):
+            signal.connect(self.invalidate)
+        state.project_changed.connect(self.clear)
+
+    @property
+    def settled(self) -> bool:
+        """What is on show is up to date."""
+        return not (self._behind or self._working)
+
+    @property
+    def class_palette(self) -> Palette:
+        return Palette(self.state.cohort.classes)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """Let go of all that belongs to the project that was open."""
+        self.stack.show_empty("")
+
+    def invalidate(self) -> None:
+        self._behind = True
+        self._stop()
+        if self.isVisible():
+            self._soon.start()
+
+    def run(self, work: Work, done: Callback, **options: Unpack[Options]) -> None:
+        """Replaces this view's earlier work, whose result is then never shown."""
+        self._working = True
+        self._slow.start()
+        usual: Options = {"failed": self.show_failure, "ended": self._end, "owner": self}
+        self.state.jobs.latest(id(self), work, done, **(usual | options))
+
+    def show_waiting(self) -> None:
+        """The work is taking a while, and what is on show is no longer right."""
+        self.stack.show_empty("Working…", "This view is on its way.")
+
+    def show_failure(self, error: BaseException) -> None:
+        self.stack.show_empty("This cannot be shown", error_message(error))
+
+    def require_samples(self, purpose: str) -> bool:
+        """Whether there are spectra. If not, say that they are needed `purpose`."""
+        if not self.state.cohort.samples:
+            actions = self.state.actions
+            self.stack.show_empty(
+                "No spectra yet", f"Import spectra {purpose}.", actions["import"], actions["example"]
+            )
+        return bool(self.state.cohort.samples)
+
+    def require_atlas(self) -> Atlas | None:
+        """If there is none, say why."""
+        state = self.state
+        if not state.cohort.included:
+            text = "Select some in the sample list, and restore them."
+            self.stack.show_empty("All spectra are excluded", text, state.actions["restore"])
+        elif atlas := self.shared.atlas():
+            return atlas
+        elif state.recipe_problem:
+            self.stack.show_empty(
+                "The spectra cannot be preprocessed", state.recipe_problem, state.actions["exclude"]
+            )
+        elif state.prepared_problem:
+            self.stack.show_empty("The spectra are not preprocessed", state.prepared_problem, self._retry)
+        elif self.stack.is_empty:
+            self.show_waiting()
+        else:
+            self._slow.start()
+        return None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._soon.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._behind |= self._working
+        self._stop()
+
+    def _catch_up(self) -> None:
+        if self._behind and self.isVisible():
+            self._behind = False
+            self.refresh()
+
+    def _stop(self) -> None:
+        if self._working:
+            self.state.jobs.drop(id(self))
+        self._end()
+
+    def _end(self) -> None:
+        self._working = False
+        self._slow.stop()
+
+
+class Choice(QComboBox):
+    """A list that stays narrow however long its texts are. `currentData()` is the chosen key."""
+
+    def __init__(self, name: str, options: Mapping[str, str] | None = None, letters: int = 11) -> None:
+        super().__init__()
+        self._options: dict[str, str] = {}
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setMinimumWidth(60)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.offer(options or {})
+
+    def offer(self, options: Mapping[str, str], default: int = 0) -> None:
+        """Texts by key. The choice stays where it is still offered."""
+        if list(options.items()) != list(self._options.items()):
+            chosen, self._options = self.currentData(), dict(options)
+            self.clear()
+            for key, text in options.items():
+                self.addItem(text, key)
+            self.setCurrentIndex(self.findData(chosen) if chosen in options else default)
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
+
+    def show_key(self, key: str) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def choose(self, key: str) -> None:
+        """As the user does."""
+        self.show_key(key)
+        self.activated.emit(self.currentIndex())

@@ -1,0 +1,185 @@
+"""The raw spectrum above the processed ones."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
+
+from msdesk.errors import MsdeskError
+from msdesk.explore import charts
+from msdesk.explore.preview import raw_chart
+from msdesk.explore.traces import Chart
+from msdesk.figures.spectra import SpectraFigure
+from msdesk.figures.zoom import Span
+from msdesk.gui.jobs import JobProgress
+from msdesk.gui.spectra.navigation import Navigation
+from msdesk.gui.spectra.shared import Choice, CohortView
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import Banner
+from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.widgets.errors import error_message
+from msdesk.gui.widgets.plot import PlotPanel
+from msdesk.progress import Progress
+
+MODES = {"overlay": "Overlay", "stacked": "Stacked", "means": "Class means", "difference": "Difference"}
+_OF_CLASSES = ("means", "difference")
+Maker = Callable[[Progress], Chart]
+
+
+class SpectraView(CohortView):
+    """`raw` and `processed` are the charts on show in `figure`."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.raw, self.processed = Chart(), Chart()
+        self.figure: SpectraFigure | None = None
+        self._span: Span | None = None
+        self.panel, self.banner = PlotPanel(state, "spectra"), Banner()
+        self.navigation = Navigation(self.panel, lambda: list(state.cohort.by_id))
+        self.mode = Choice("How spectra are shown", MODES)
+        self.first, self.second = Choice("First class", letters=8), Choice("Class to subtract", letters=8)
+        self.spread, self.show_raw = QCheckBox("± 1 SD", checked=True), QCheckBox("Raw", checked=True)
+        self.spread.setToolTip("Shade one standard deviation on either side of each mean.")
+        self.show_raw.setToolTip("Show the current spectrum as it was measured, with its baseline.")
+        self._minus = text_label("−")
+        self._lay_out()
+        for choice in (self.mode, self.first, self.second):
+            choice.activated.connect(self.invalidate)
+        for signal in (self.spread.clicked, self.show_raw.clicked, state.selection_changed):
+            signal.connect(self.invalidate)
+        self.shared.draft_changed.connect(self.invalidate)
+        self.shared.peak_chosen.connect(self._show_class_means)
+        state.range_requested.connect(self._look)
+        self.panel.drawn.connect(self._adopt)
+
+    def clear(self) -> None:
+        super().clear()
+        self.raw, self.processed, self.figure, self._span = Chart(), Chart(), None, None
+        self.navigation.attach(())
+        self.panel.draw(None)
+        self.mode.show_key("overlay")
+
+    def refresh(self) -> None:
+        self._offer_controls()
+        self.banner.clear()
+        state, sample = self.state, self.state.current_sample
+        if not (self.require_samples("to see them here, raw and processed") and sample):
+            return
+        if not (make := self._maker(sample.id)):
+            return
+        spectra, recipe = state.cohort.spectra, self.shared.draft or state.recipe
+
+        def work(progress: JobProgress) -> Chart:
+            spectrum = spectra[sample.id]
+            try:
+                progress.publish(raw_chart(spectrum, sample.label, recipe))
+            except MsdeskError:
+                progress.publish(raw_chart(spectrum, sample.label, None))
+            return make(progress)
+
+        self.run(work, self._show, partial=partial(setattr, self, "raw"))
+
+    def show_waiting(self) -> None:
+        if self.raw.traces:
+            self._show(Chart("Working…"))
+        else:
+            super().show_waiting()
+
+    def show_failure(self, error: BaseException) -> None:
+        """The raw spectrum stays, since it may show the cause. The panel explains a draft's faults."""
+        if self.shared.draft is None and self.raw.note == self.state.current:
+            self.banner.show_message(error_message(error))
+            self._show(Chart("Not processed"))
+        elif self.shared.draft is None:
+            super().show_failure(error)
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 6, 6, 2)
+        row.setSpacing(8)
+        for widget in (self.mode, self.first, self._minus, self.second, self.spread):
+            row.addWidget(widget)
+        row.addStretch(1)
+        row.addWidget(self.show_raw)
+        row.addWidget(self.navigation.reset_button, alignment=Qt.AlignmentFlag.AlignVCenter)
+        self.column.insertLayout(0, row)
+        inside = QVBoxLayout(self.content)
+        inside.setContentsMargins(0, 0, 0, 0)
+        inside.addWidget(self.banner)
+        inside.addWidget(self.panel, 1)
+        self._offer_controls()
+
+    def _offer_controls(self) -> None:
+        cohort, mode, sample = self.state.cohort, self.mode.currentData(), self.state.current_sample
+        classes = {name: name for name in sorted({one.label for one in cohort.included} - {""})}
+        self.first.offer(classes)
+        self.second.offer(classes, default=1)
+        for widget in (self.first, self._minus, self.second):
+            widget.setVisible(mode == "difference" and len(classes) > 1)
+        self.spread.setVisible(mode == "means")
+        self.show_raw.setVisible(bool(sample and sample.kind != "features"))
+        for control in (self.mode, self.navigation.reset_button):
+            control.setVisible(bool(sample))
+
+    def _maker(self, current: str) -> Maker | None:
+        """What makes the lower chart. None if the view says instead what it lacks."""
+        state, mode = self.state, self.mode.currentData()
+        if mode == "difference" and self.first.count() < 2:
+            text = "A difference sets the mean of one class against that of another."
+            self.stack.show_empty("Two classes are needed", text, state.actions["group"])
+            return None
+        if mode in _OF_CLASSES:
+            if not (atlas := self.require_atlas()):
+                return None
+            if mode == "means":
+                return partial(charts.class_means, atlas, self.spread.isChecked())
+            return partial(charts.difference, atlas, self.first.currentData(), self.second.currentData())
+        if not (recipe := self.shared.draft or state.recipe):
+            self.banner.show_message(state.recipe_problem)
+            return lambda _: Chart("Not processed")
+        chosen = {current, *state.selected}
+        ids = [one for one in state.cohort.by_id if one in chosen or (mode == "stacked" and len(chosen) == 1)]
+        # One spectrum needs nothing of the others, and a draft has not been applied to them.
+        atlas = (
+            self.shared.atlas() if len(ids) > 1 and recipe == state.recipe and state.cohort.included else None
+        )
+        if len(ids) > 1 and state.prepared_problem:
+            self.banner.show_message(state.prepared_problem, action=self._retry)
+        return partial(
+            charts.stacked if mode == "stacked" else charts.overlay, state.cohort, recipe, atlas, ids, current
+        )
+
+    def _show(self, processed: Chart) -> None:
+        self.processed = processed
+        self.stack.show_content()
+        with_raw = self.show_raw.isChecked() and not self.show_raw.isHidden()
+        if self.figure and with_raw == bool(self.figure.raw):
+            self._fill(self.figure)
+        else:
+            self.panel.draw(partial(SpectraFigure, with_raw=with_raw))
+
+    def _adopt(self, figure: SpectraFigure) -> None:
+        self.figure = figure
+        self.navigation.attach([plot.view for plot in figure.plots])
+        self._fill(figure)
+        for plot in figure.plots:
+            plot.view.moved.connect(self._remember)
+
+    def _fill(self, figure: SpectraFigure) -> None:
+        figure.show(self.raw, self.processed, self.class_palette)
+        if self._span and self._span != figure.processed.view.x_range:
+            figure.look(self._span)
+
+    def _remember(self, left: float, right: float) -> None:
+        self._span = None if self.figure and self.figure.processed.view.is_whole else (left, right)
+        self.shared.zoomed.emit(left, right)
+
+    def _look(self, low: float, high: float) -> None:
+        self._span = (low, high)
+        if self.figure:
+            self.figure.look(self._span)
+
+    def _show_class_means(self) -> None:
+        if self.mode.currentData() not in _OF_CLASSES:
+            self.mode.choose("means")
