@@ -52,15 +52,14 @@ def cluster(address: str) -> Iterator[Executor]:
 
 
 def _require_same_version(client: Any) -> None:
+    # Nested, so that it is sent whole and also runs where msdesk is missing.
     def installed() -> str:
         try:
-            import msdesk
+            from msdesk import version
         except ImportError:
             return "none"
-        return msdesk.__version__
+        return version.__version__
 
     for worker, found in client.run(installed).items():
         if found != __version__:
-            raise SettingError(
-                f"Worker {worker} has msdesk {found}. Install msdesk {__version__} on every worker."
-            )
+            raise SettingError(f"Worker {worker} has msdesk {found}. Install {__version__} on every worker.")

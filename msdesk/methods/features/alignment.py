@@ -87,7 +87,7 @@ class Alignment(Method):
     help = "Corrects calibration drift, so that a peak has the same m/z in every spectrum."
     phrase = "a robust warp of their strong peaks onto those common in the training spectra"
 
-    tolerance: Width = param(Width(3000), "Largest shift", "Peaks further apart than this are not matched.")  # noqa: RUF009
+    tolerance: Width = param(Width(3000), "Largest shift", "Peaks further apart than this are not matched.")
     frequency: float = param(
         50.0, "Least share of spectra", "How common a reference peak must be.", unit="%", low=0, high=100
     )

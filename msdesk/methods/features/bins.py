@@ -22,7 +22,7 @@ class Bins(FeatureMethod):
     help = "Cuts the axis into equal pieces, with no peak detection."
     phrase = "adjoining m/z bins"
 
-    width: Width = param(Width(3, "Da"), "Bin width", "About the width of a peak.", low=1e-6)  # noqa: RUF009
+    width: Width = param(Width(3, "Da"), "Bin width", "About the width of a peak.", low=1e-6)
     measure: str = measure_param()
 
     def fit(self, train: Pooled) -> Windows:

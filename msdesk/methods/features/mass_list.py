@@ -19,7 +19,7 @@ class MassList(FeatureMethod):
     remedy = "Enter at least one m/z in the list."
 
     masses: tuple[float, ...] = param((), "Masses", "m/z values, separated by spaces.", unit="Da", low=1e-3)
-    tolerance: Width = param(Width(1000), "Tolerance", "How far each window reaches on either side.")  # noqa: RUF009
+    tolerance: Width = param(Width(1000), "Tolerance", "How far each window reaches on either side.")
     measure: str = measure_param()
 
     def fit(self, train: Pooled) -> Windows:

@@ -24,7 +24,7 @@ class MatchedPeaks(FeatureMethod):
     phrase = "peaks matched across the training peak lists"
     remedy = "Widen the tolerance, or lower the share of spectra."
 
-    tolerance: Width = param(Width(1000), "Tolerance", "How far a peak may lie from its group's centre.")  # noqa: RUF009
+    tolerance: Width = param(Width(1000), "Tolerance", "How far a peak may lie from its group's centre.")
     frequency: float = param(
         5.0, "Least share of spectra", "Keep it below the smallest class's share.", unit="%", low=0, high=100
     )

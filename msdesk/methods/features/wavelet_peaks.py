@@ -38,7 +38,7 @@ class WaveletPeaks(FeatureMethod):
     remedy = "Lower the signal-to-noise threshold, or check the m/z range and the peak width."
 
     snr: float = param(4.0, "Signal-to-noise threshold", "Lower finds more peaks, and more noise.", low=0)
-    width: Width = param(Width(2000), "Peak width", "A typical peak's width at half height.")  # noqa: RUF009
+    width: Width = param(Width(2000), "Peak width", "A typical peak's width at half height.")
     measure: str = measure_param()
 
     def fit(self, train: Pooled) -> Windows:

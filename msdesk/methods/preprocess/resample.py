@@ -39,7 +39,7 @@ class Resample(Step):
     high: float = param(
         20000.0, "Highest m/z", "Everything above is left out.", unit="Da", low=1e-3, high=1e8
     )
-    spacing: Width = param(  # noqa: RUF009
+    spacing: Width = param(
         Width(250), "Spacing", "Distance between points: even in Da, or growing with m/z in ppm.", low=1e-6
     )
 

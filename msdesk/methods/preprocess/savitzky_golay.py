@@ -23,7 +23,7 @@ class SavitzkyGolay(Step):
     help = "Smooths noise and keeps the height of peaks."
     phrase = "second-order Savitzky-Golay smoothing"
 
-    window: Width = param(  # noqa: RUF009
+    window: Width = param(
         Width(11, "points"), "Window", "About a peak's width at half height. Wider flattens."
     )
 

@@ -21,7 +21,7 @@ class Snip(Baseline):
     help = "Clips peaks away until only the background is left."
     phrase = "subtraction of a SNIP baseline [Ryan et al. 1988]"
 
-    window: Width = param(  # noqa: RUF009
+    window: Width = param(
         Width(30000), "Window", "Anything narrower is kept as a peak. Try 10 to 30 peak widths."
     )
 

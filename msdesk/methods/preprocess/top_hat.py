@@ -20,7 +20,7 @@ class TopHat(Baseline):
     help = "Removes whatever is wider than the window."
     phrase = "subtraction of a top-hat baseline"
 
-    window: Width = param(Width(30000), "Window", "Make it wider than the foot of the widest peak.")  # noqa: RUF009
+    window: Width = param(Width(30000), "Window", "Make it wider than the foot of the widest peak.")
 
     def estimate(self, spectrum: Spectrum) -> Floats:
         reach = reach_of(self.window, spectrum.mz)

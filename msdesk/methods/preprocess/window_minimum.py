@@ -20,8 +20,8 @@ class WindowMinimum(Baseline):
     help = "Follows the lowest point of each window."
     phrase = "subtraction of a spline baseline through window minima"
 
-    window: Width = param(Width(30, "points"), "Window", "Make it wider than the foot of the widest peak.")  # noqa: RUF009
-    step: Width = param(Width(30, "points"), "Step", "The distance from one window to the next.")  # noqa: RUF009
+    window: Width = param(Width(30, "points"), "Window", "Make it wider than the foot of the widest peak.")
+    step: Width = param(Width(30, "points"), "Step", "The distance from one window to the next.")
 
     def estimate(self, spectrum: Spectrum) -> Floats:
         size = len(spectrum.mz)
