@@ -28,7 +28,10 @@ def test_votes_agree_with_scikit_learns_forest(clouds):
     fitted = Forest(2000, balanced=False).fit(x, y, Context())
     peer = RandomForestClassifier(600, oob_score=True, random_state=0).fit(x, y)
     assert np.abs(fitted.scores(x_test) - peer.predict_proba(x_test)).mean() < 0.025
-    assert (fitted.training_predictions(x) == peer.oob_decision_function_.argmax(axis=1)).mean() > 0.9
+    shares = peer.oob_decision_function_
+    clear = np.diff(np.sort(shares))[:, -1] > 0.15
+    assert clear.sum() > 40
+    np.testing.assert_array_equal(fitted.training_predictions(x)[clear], shares.argmax(axis=1)[clear])
 
 
 def test_training_predictions_are_out_of_bag(clouds):
