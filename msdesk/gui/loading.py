@@ -1,5 +1,6 @@
 """Bringing in the heavy libraries while the first window is already up."""
 
+import gc
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
@@ -19,6 +20,8 @@ def load_libraries(jobs: Runner, loaded: Callable[[], None]) -> None:
 
     def finish() -> None:
         if not jobs.closed:
+            # The libraries' objects never die, and visiting them would make each full collection a stall.
+            gc.freeze()
             loaded()
 
     jobs.start(_import_core, import_plotting)
@@ -32,6 +35,10 @@ def warm_kernels(jobs: Runner) -> None:
 def _import_core(_: Progress) -> None:
     import msdesk.api
     import msdesk.export  # noqa: F401
+    from msdesk.parallel import single_threaded_blas
+
+    # For good: jobs overlap, and the end of one must not lift the limit under another.
+    single_threaded_blas()
 
 
 def _warm_up() -> None:

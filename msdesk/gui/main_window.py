@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
         """A project, a model, or data to import."""
         self._when_loaded(lambda: self.handlers.open_paths(paths))
 
-    def createPopupMenu(self) -> None:  # type: ignore[override]
+    def createPopupMenu(self) -> None:
         """Qt's would offer to hide the toolbar, with no way to get it back."""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -23,14 +23,13 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QTextBrowser,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from msdesk.files import bundled
-from msdesk.gui.icons import application_icon, icon
-from msdesk.gui.widgets.basics import set_role
+from msdesk.gui.icons import application_icon
+from msdesk.gui.widgets.basics import set_role, tool_button
 from msdesk.version import __version__
 
 _MARGIN = 24
@@ -62,7 +61,8 @@ class Manual(QDialog):
             ("forward", "Forward", self.pages.forward, self.pages.forwardAvailable),
             ("home", "Contents", self.pages.home, None),
         ):
-            made = QToolButton(icon=icon(picture), text=name, enabled=not available)
+            made = tool_button(picture, name)
+            made.setEnabled(not available)
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.clicked.connect(command)
             if available:
@@ -87,7 +87,7 @@ class Manual(QDialog):
 
 
 class _Pages(QTextBrowser):
-    """Qt reads Markdown, but gives it no spacing, no anchors at headings and no limit to a picture's width."""
+    """Qt reads Markdown, but adds no spacing, no anchors at headings and no limit to a picture's width."""
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from msdesk.data import Notice
 from msdesk.gui.overview import OverviewView
@@ -18,10 +18,11 @@ from msdesk.gui.shelf import ShelfPanel
 from msdesk.gui.spectra import SpectraView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import counted
+from msdesk.gui.widgets.basics import counted, text_label, tool_button
 
 Area = Qt.DockWidgetArea
-_LEFT_SHARE, _RIGHT_SHARE, _SHELF_SHARE = 0.24, 0.22, 0.24
+Feature = QDockWidget.DockWidgetFeature
+_LEFT_SHARE, _RIGHT_SHARE, _SHELF_SHARE = 0.26, 0.22, 0.22
 # These need the width, and have no use for the preprocessing beside them.
 _WIDE_VIEWS = ("results", "predictions")
 
@@ -149,9 +150,9 @@ class Workspace(QMainWindow):
             self.banner.show_message(" ".join(notice.message for notice in notices))
         elif state.project:
             cohort = state.cohort
-            text = f"Saved as you work, in {state.project.path}."
-            if excluded := len(cohort.samples) - len(cohort.included):
-                text += f" Excluded: {counted(excluded)}; the sample list says why."
+            text = f"Your work is saved as you go, in {state.project.path}"
+            if excluded := sum(one.excluded and one.keep is None for one in cohort.samples):
+                text += f"\nQuality control excluded {counted(excluded)}. The sample list says why."
             step = actions["compare_classifiers" if len(cohort.classes) > 1 else "group"]
             self.banner.show_message(text, "success", step)
 
@@ -162,8 +163,16 @@ class Workspace(QMainWindow):
 
 def _dock(name: str, title: str, content: QWidget) -> QDockWidget:
     dock = QDockWidget(title, objectName=name)
-    dock.setFeatures(
-        QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
-    )
+    dock.setFeatures(Feature.DockWidgetClosable | Feature.DockWidgetMovable)
+    close = tool_button("dismiss", "Hide this panel. The View menu brings it back.")
+    close.setIconSize(QSize(13, 13))
+    close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    close.clicked.connect(dock.close)
+    bar = QWidget()
+    row = QHBoxLayout(bar)
+    row.setContentsMargins(4, 4, 0, 3)
+    row.addWidget(text_label(title, "heading"), 1)
+    row.addWidget(close)
+    dock.setTitleBarWidget(bar)
     dock.setWidget(content)
     return dock

@@ -24,7 +24,7 @@ class Review(QWidget):
         self.verdict, self.notices, self.tabs = Banner(), NoticeList(), QTabWidget()
         self.tables = {name: FrameTable(title.lower()) for name, title in _TABS.items()}
         for name, table in self.tables.items():
-            table.setFrameShape(FrameTable.Shape.NoFrame)
+            table.setProperty("role", "flush")
             table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             self.tabs.addTab(table, _TABS[name])
         self.tables["skipped"].setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -75,10 +75,9 @@ class Review(QWidget):
 
 def _unmatched(grouping: Grouping) -> str:
     parts = []
-    if 0 < len(grouping.files_without_row) < len(grouping.samples):
-        parts.append(
-            f"{counted(len(grouping.files_without_row))} got no class and will be left out of studies."
-        )
+    unlabelled = sum(not sample.label for sample in grouping.samples)
+    if 0 < unlabelled < len(grouping.samples):
+        parts.append(f"{counted(unlabelled)} got no class and will be left out of studies.")
     if grouping.rows_without_file:
         parts.append(f"{counted(len(grouping.rows_without_file), 'row')} of the sheet matched no spectrum.")
     return " ".join([*parts, "See Not matched."]) if parts else ""

@@ -100,6 +100,7 @@ class SheetChooser(QWidget):
         self.browse = button("Browse…", self._browse)
         self.columns = {role: _narrow_choice(f"{title} column") for role, title in _ROLES.items()}
         row = QHBoxLayout()
+        row.setSpacing(6)
         row.addWidget(self.files, 1)
         row.addWidget(self.browse)
         form = _form(self)

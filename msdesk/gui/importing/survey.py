@@ -75,7 +75,7 @@ def preview(rule: Rule, samples: Sequence[Sample]) -> Preview:
     labels = sorted(spectra, key=lambda label: (not label, label))
     classes = [(label or NO_CLASS, subjects[label], spectra[label], example[label]) for label in labels]
     rows = [(one.id, one.label, one.subject, one.batch) for one in grouping.samples]
-    unmatched = [(name, "A spectrum that got no class") for name in grouping.files_without_row]
+    unmatched = [(one.id, "A spectrum that got no class") for one in grouping.samples if not one.label]
     unmatched += [(name, "A row that matches no spectrum") for name in grouping.rows_without_file]
     return Preview(
         grouping,

@@ -14,9 +14,9 @@ from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner, Level
 from msdesk.gui.widgets.basics import action_button, text_label
 from msdesk.gui.widgets.empty import EmptyStack
-from msdesk.gui.widgets.table import copy_rows, style_table
+from msdesk.gui.widgets.table import copy_rows, selected_places, style_table
 
-_COLUMN_LETTERS = (4, 19, 12, 13, 12, 70)
+_COLUMN_LETTERS = (4, 17, 9, 11, 12, 70)
 _LEVELS: dict[str, Level] = {"excluded": "error", "flagged": "warning"}
 _LONGEST_NOTE = 260
 
@@ -131,9 +131,7 @@ class SamplesPanel(EmptyStack):
         self._menu.popup(self.view.viewport().mapToGlobal(at))
 
     def _selected_rows(self) -> list[Row]:
-        spans = self.view.selectionModel().selection()
-        places = sorted({place for span in spans for place in range(span.top(), span.bottom() + 1)})
-        return [self.table.rows[place] for place in places]
+        return [self.table.rows[place] for place in selected_places(self.view)]
 
     def _current_row(self) -> Row | None:
         index = self.view.currentIndex()

@@ -38,6 +38,8 @@ FILTERS: dict[str, Callable[[Row], bool]] = {
     "Skipped files": lambda row: row.status == "skipped",
 }
 _SIGNS = {"flagged": ("warning", "warning"), "excluded": ("error", "error"), "skipped": ("file", "info")}
+# How nearly every Bruker id ends. In a narrow column it would crowd out the sample and spot.
+_FIRST_SHOT = re.compile(r"(/1)?/1S(Lin|Ref)$")
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
@@ -93,6 +95,8 @@ class SampleTable(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, column = self.rows[index.row()], index.column()
+        if role == Role.DisplayRole and column == ID:
+            return _FIRST_SHOT.sub("", row.id)
         if role in (Role.DisplayRole, Role.EditRole):
             return None if column == STATUS else row[column]
         if role == Role.DecorationRole:

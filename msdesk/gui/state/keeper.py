@@ -36,6 +36,7 @@ class Keeper:
         self._executor = executor
         self._measures: dict[str, quality.Measure] = {}
         self._cohort = project.cohort()
+        self._stored: object = None
         self._judged = _subjects(self._cohort)
         self._fitted = _included(self._cohort) if project.recipe() else None
         self._problem = ""
@@ -43,13 +44,9 @@ class Keeper:
     def snapshot(self) -> Snapshot:
         """Its cohort is the same object for as long as nothing in it changes."""
         project = self.project
-        cohort, before = _with_current_notices(project.cohort()), self._cohort
-        if (cohort.samples, cohort.skipped, cohort.notices) != (
-            before.samples,
-            before.skipped,
-            before.notices,
-        ):
-            self._cohort = cohort
+        cohort = project.cohort()
+        if (stored := (cohort.samples, cohort.skipped, cohort.notices)) != self._stored:
+            self._stored, self._cohort = stored, _with_current_notices(cohort)
         preset = project.preset()
         problem = self._problem if preset and self._cohort.samples else ""
         recipe = project.recipe() if self._cohort.samples and not problem else None

@@ -173,8 +173,6 @@ class Studies(QObject):
 
     def _refresh(self, snapshot: Snapshot) -> None:
         differs, self.entries = snapshot.studies != self.entries, snapshot.studies
-        if self.running_id is not None and differs and not self.entry(self.running_id):
-            self.cancel()
         if self.current_entry is None and (self.current_id is None or self.current_id != self.running_id):
             self.select(self.entries[-1].id if self.entries else None)
         if differs:

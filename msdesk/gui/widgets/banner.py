@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from msdesk.gui.icons import icon
-from msdesk.gui.widgets.basics import action_button, set_role, text_label
+from msdesk.gui.widgets.basics import action_button, set_role, text_label, tool_button
 
 if TYPE_CHECKING:
     from msdesk.data import Notice
@@ -33,7 +33,7 @@ class Banner(QFrame):
         self._row.addWidget(self._sign)
         self._row.addWidget(self._label, 1)
         if closable:
-            close = QToolButton(icon=icon("dismiss"), toolTip="Dismiss", accessibleName="Dismiss")
+            close = tool_button("dismiss", "Dismiss")
             close.clicked.connect(self.clear)
             self._row.addWidget(close)
         self.hide()

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
+
+from msdesk.gui.icons import icon
 
 
 def text_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -19,6 +21,15 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     made = QPushButton(text, autoDefault=False)
     made.setProperty("role", role)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def tool_button(picture: str, name: str) -> QToolButton:
+    """One that shows only an icon. `name` is its tooltip, and what a screen reader says."""
+    made = QToolButton()
+    made.setIcon(icon(picture))
+    made.setText(name)
+    made.setToolTip(name)
     return made
 
 

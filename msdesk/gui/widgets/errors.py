@@ -66,7 +66,8 @@ class ErrorDialog(QDialog):
         QGuiApplication.clipboard().setText(self.details.toPlainText())
 
     def _buttons(self) -> QHBoxLayout:
-        more = QPushButton("Show &Details", checkable=True, autoDefault=False)
+        more = QPushButton("Show &Details", autoDefault=False)
+        more.setCheckable(True)
         more.toggled.connect(self.details.setVisible)
         close = button("Close", self.accept)
         close.setDefault(True)

@@ -87,6 +87,9 @@ class SettingsForm(QWidget):
         except SettingError as error:
             self._set_error(str(error), str(error))
             return
+        for name, field in self.fields.items():
+            if field.unit_is_typed:
+                field.set_text(field.parameter.format(getattr(settings, name)))
         differs, self._settings = settings != self._settings, settings
         self._set_error("", "")
         if differs:
@@ -137,6 +140,11 @@ class Field(QWidget):
         grid.addWidget(self.help, row + 2, 0, 1, 2)
         self.help.setVisible(show_help)
 
+    @property
+    def unit_is_typed(self) -> bool:
+        """As in "4 Da", which overrules the list of units."""
+        return bool(self.units) and self.editor.property("text").rstrip()[-1:].isalpha()
+
     def text(self) -> str:
         if isinstance(self.editor, QCheckBox):
             return self.parameter.format(self.editor.isChecked())
@@ -145,7 +153,7 @@ class Field(QWidget):
         typed = self.editor.text()
         if self.parameter.optional and typed.strip().lower() in ("", AUTO):
             return AUTO
-        return f"{typed} {self.units.currentText()}" if self.units and not typed[-1:].isalpha() else typed
+        return f"{typed} {self.units.currentText()}" if self.units and not self.unit_is_typed else typed
 
     def set_text(self, text: str) -> None:
         if isinstance(self.editor, QCheckBox):

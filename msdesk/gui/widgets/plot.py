@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWid
 from msdesk.errors import StorageError
 from msdesk.figures.style import Figure
 from msdesk.files import replacing
-from msdesk.gui.icons import icon
 from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import tool_button
 from msdesk.gui.widgets.choosers import choose_save_path
 
 # Three times the screen's 96 dots an inch is about what journals ask for.
@@ -21,11 +21,24 @@ _PNG_SCALE = 3
 _DOTS_PER_METRE = 96 / 0.0254
 
 
+class Canvas(pg.GraphicsView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ci = pg.GraphicsLayout()
+        self.setCentralItem(self.ci)
+
+    def renew(self) -> None:
+        """A layout that was merely cleared would keep the old figure's row and column sizes."""
+        self.ci.clear()
+        self.ci = pg.GraphicsLayout()
+        self.setCentralItem(self.ci)
+
+
 class PlotPanel(QWidget):
-    """`canvas` is the `GraphicsLayoutWidget`, and `controls` a row above it for the view's own widgets.
+    """`canvas.ci` is the `GraphicsLayout`, and `controls` a row above it for the view's own widgets.
 
     Either hand `draw` a figure, which is drawn again when the theme changes, or keep your own items in
-    `canvas` and restyle them on `state.theme_changed`. `name` is the suggested name of a saved picture.
+    that layout and restyle them on `state.theme_changed`. `name` is the suggested name of a saved picture.
     """
 
     drawn = Signal(object)
@@ -35,7 +48,7 @@ class PlotPanel(QWidget):
         super().__init__(parent)
         self.state, self.name = state, name
         self._figure: Figure | None = None
-        self.canvas = pg.GraphicsLayoutWidget()
+        self.canvas = Canvas()
         self.canvas.setAccessibleName(name)
         self.canvas.setMinimumSize(120, 80)
         self.controls = QHBoxLayout()
@@ -52,14 +65,7 @@ class PlotPanel(QWidget):
     def draw(self, figure: Figure | None) -> Any:
         """Replace everything with `figure(layout, theme)` and return its result. None clears the panel."""
         self._figure = figure
-        # A cleared layout would keep the old figure's row and column sizes.
-        old, self.canvas.ci = self.canvas.ci, pg.GraphicsLayout()
-        old.clear()
-        self.canvas.setCentralItem(self.canvas.ci)
-        for name in ("nextRow", "nextCol", "addPlot", "addViewBox", "addItem", "getItem", "addLayout"):
-            setattr(self.canvas, name, getattr(self.canvas.ci, name))
-        for name in ("nextColumn", "addLabel", "removeItem", "itemIndex", "clear"):
-            setattr(self.canvas, name, getattr(self.canvas.ci, name))
+        self.canvas.renew()
         if figure is None:
             return None
         result = figure(self.canvas.ci, self.state.theme)
@@ -83,7 +89,13 @@ class PlotPanel(QWidget):
             return
         area = self.canvas.viewport().rect()
         with replacing(path) as scratch:
-            drawing = QSvgGenerator(fileName=str(scratch), title=self.name, size=area.size(), resolution=96)
+            drawing = QSvgGenerator()
+            drawing.setFileName(str(scratch))
+            drawing.setTitle(self.name)
+            drawing.setDescription("Drawn by msdesk")
+            drawing.setSize(area.size())
+            # At any other resolution Qt rescales the pictures in which pyqtgraph keeps its axes.
+            drawing.setResolution(self.logicalDpiX())
             drawing.setViewBox(QRect(area))
             self._paint(drawing)
         self.state.announce(f"Saved {path}")
@@ -98,11 +110,9 @@ class PlotPanel(QWidget):
         menu.addAction("Save as PNG…", lambda: self._ask("PNG picture", "png"))
         menu.addAction("Save as SVG…", lambda: self._ask("SVG drawing", "svg"))
         menu.addAction("Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.image()))
-        made = QToolButton(
-            self.canvas, icon=icon("image"), popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
-        made.setToolTip("Save or copy this plot")
-        made.setAccessibleName("Save or copy this plot")
+        made = tool_button("image", "Save or copy this plot")
+        made.setParent(self.canvas)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         made.setCursor(Qt.CursorShape.ArrowCursor)
         made.setMenu(menu)
         return made

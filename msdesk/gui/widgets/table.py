@@ -51,6 +51,13 @@ def style_table(view: QTableView) -> None:
     view.setSortingEnabled(True)
 
 
+def selected_places(view: QTableView) -> list[int]:
+    """The selected rows, from the top. Qt's own `selectedRows` asks the model about every cell."""
+    selection = view.selectionModel().selection()
+    spans = map(selection.at, range(selection.count()))
+    return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+
 def copy_rows(rows: Iterable[Iterable[Any]]) -> None:
     """Put cells on the clipboard so that a spreadsheet reads numbers as numbers and text as text."""
     point = QLocale().decimalPoint()
@@ -197,9 +204,7 @@ class FrameTable(QTableView):
 
     def selected_rows(self) -> list[int]:
         """In the order shown."""
-        spans = self.selectionModel().selection()
-        shown = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
-        return self.table.order[shown].tolist()
+        return self.table.order[selected_places(self)].tolist()
 
     def select_row(self, position: int) -> None:
         """Move to a row without `row_chosen`."""
