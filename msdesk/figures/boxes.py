@@ -58,9 +58,9 @@ def _box(plot: pg.PlotItem, x: int, values: Floats, number: int, theme: Theme) -
     set_strokes(box, [body, (x, [least, lower]), (x, [upper, most]), *caps])
     set_strokes(middle, [([left, right], median)])
     mean, strays = dots(plot, number, theme), dots(plot, number, theme, size=4)
-    mean.setData([x], [values.mean()])
+    mean.place(x, values.mean())
     beyond = np.unique(values[(values < least) | (values > most)])
-    strays.setData(np.full(len(beyond), x), beyond)
+    strays.place(x, beyond)
     return [box, middle, mean, strays]
 
 

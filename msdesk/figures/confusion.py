@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, set_strokes
+from msdesk.figures.marks import Caption, add_captions, fixed_plot, limit_width, outline, set_strokes
 from msdesk.figures.style import Theme, elided, set_ticks, text_width, translucent
 from msdesk.study.validation import Validation
 
@@ -58,9 +58,10 @@ def draw_confusion(validation: Validation, layout: pg.GraphicsLayout, theme: The
     axes = {"bottom": _ColumnNames(names, theme)}
     plot = fixed_plot(layout, theme, x="Called", y="True class", axisItems=axes)
     set_ticks(plot, "left", names, theme, NAME_EMS * theme.font_pixels)
+    limit_width(layout, plot, 1.6 if len(names) <= MAX_ROOMY_CLASSES else 2.2)
     plot.invertY()
     ends = (-0.5, len(names) - 0.5)
-    plot.setRange(xRange=ends, yRange=ends, padding=0)
+    plot.setRange(xRange=ends, yRange=ends, padding=0.002)
     roomy, captions = len(names) <= MAX_ROOMY_CLASSES, []
     for row, column in np.argwhere((counts > 0) | roomy):
         share = shares[row, column]
@@ -72,7 +73,7 @@ def draw_confusion(validation: Validation, layout: pg.GraphicsLayout, theme: The
         percent = "<1" if 0 < share < 0.005 else f"{100 * share:.0f}"
         text = f"{percent}%\n({counts[row, column]})" if roomy else percent
         captions.append(Caption(column, row, text, theme.background if share > 0.65 else theme.text))
-    edges = np.clip(np.arange(len(names) + 1) - 0.5, ends[0] + 0.005, ends[1] - 0.005)
+    edges = np.arange(len(names) + 1) - 0.5
     set_strokes(outline(plot, theme.grid), [line for at in edges for line in ((ends, at), (at, ends))])
     add_captions(plot, theme, captions, cell=1)
 

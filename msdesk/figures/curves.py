@@ -29,16 +29,16 @@ class _Series:
         self._line = outline(plot, colour, 1.5)
         self._line.setZValue(1)
         self._dots = dots(plot, number, theme)
-        self._value = add_captions(plot, theme, anchor=(0.5, -0.1))
-        self.items = (self._band, self._line, self._dots, self._value)
+        self._value = add_captions(plot, theme, anchor=(0.5, -0.1)) if among <= MAX_CAPTIONED else None
+        self.items = [item for item in (self._band, self._line, self._dots, self._value) if item]
 
     def show(self, curves: Curves) -> None:
         x, mean, sd = curves.features, 100 * curves.accuracy.mean(axis=0), 100 * spread(curves.accuracy)
         low, high = np.maximum(mean - sd, 0), np.minimum(mean + sd, 100)
         if len(x) == 1:
             set_strokes(self._line, [(self._place, [low[0], high[0]])])
-            self._dots.setData([self._place], mean)
-            if self._among <= MAX_CAPTIONED:
+            self._dots.place([self._place], mean)
+            if self._value:
                 self._value.set_captions([Caption(self._place, low[0], f"{mean[0]:.1f}", self._theme.text)])
             return
         set_strokes(self._band, [(np.r_[x, x[::-1]], np.r_[low, high[::-1]])])
@@ -46,8 +46,9 @@ class _Series:
         # Staggered, so that the markers of curves that run together do not hide each other.
         step = max(1, len(x) // MARKERS_PER_CURVE)
         marked = slice(self._place * step // self._among, None, step)
-        self._dots.setData(x[marked], mean[marked])
-        self._value.set_captions([])
+        self._dots.place(x[marked], mean[marked])
+        if self._value:
+            self._value.set_captions([])
 
 
 class CurvesPlot:
@@ -59,6 +60,8 @@ class CurvesPlot:
         self._theme = theme
         self._series: dict[tuple[str, str], _Series] = {}
         for selector, plot in self.panels.plots.items():
+            # The same with and without ticks, so that the panels' scales line up.
+            plot.getAxis("bottom").setHeight(3.4 * theme.font_pixels)
             plot.getViewBox().readout = partial(self.readout, selector)
             for place, (classifier, number) in enumerate(self.panels.numbers.items()):
                 series = _Series(plot, number, place, len(study.classifiers), theme)
@@ -76,11 +79,17 @@ class CurvesPlot:
         floors = [(one.accuracy.mean(axis=0) - spread(one.accuracy)).min() for one in self._curves.values()]
         lowest = 100 * min(floors, default=0.5) - 2
         study = result.plan.study
-        for selector, plot in self.panels.plots.items():
+        for route in study.routes:
+            selector, plot = route.spec, self.panels.plots[route.spec]
             first = self._curves.get((selector, study.classifiers[0].spec))
             counts = first.features if first else study.counts
+            if not (first or route.selector.sweeps_counts):
+                counts = counts[:1]
             if len(counts) == 1:
-                across, title = (-0.6, len(study.classifiers) - 0.4), f"{counts[0]:,} features"
+                across, title = (
+                    (-0.6, len(study.classifiers) - 0.4),
+                    f"{counts[0]:,} features" if first else " ",
+                )
             else:
                 margin = 0.02 * (counts[-1] - counts[0])
                 across, title = (counts[0] - margin, counts[-1] + margin), "Number of features"

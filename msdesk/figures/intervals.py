@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 
-from msdesk.figures.marks import Caption, PercentScale, add_captions, fixed_plot, guide, outline, set_strokes
+from msdesk.figures.marks import (
+    Caption,
+    Dots,
+    PercentScale,
+    add_captions,
+    fixed_plot,
+    guide,
+    outline,
+    set_strokes,
+)
 from msdesk.figures.names import Names
 from msdesk.figures.style import Theme, set_ticks
 from msdesk.study.metrics import Estimate
@@ -50,18 +59,16 @@ def draw_intervals(rows: Sequence[Interval], layout: pg.GraphicsLayout, theme: T
     plot.invertY()
     lowest = 100 * min(row.estimate.low for row in rows)
     PercentScale(plot, "bottom", theme).start_below(lowest, (-0.6, len(rows) - 0.4), headroom=0.16)
-    points, captions = [], []
+    captions = []
     for place, row in enumerate(rows):
         colour, estimate = theme.accent if row.prominent else theme.muted, row.estimate
         bar = outline(plot, colour, 2.5 if row.prominent else 1.5)
         set_strokes(bar, [([100 * estimate.low, 100 * estimate.high], place)])
         guide(plot, theme, 100 * row.chance, [place - 0.5, place + 0.5])
-        brush = pg.mkBrush(theme.background if row.hollow else colour)
-        points.append(
-            {"pos": (100 * estimate.value, place), "brush": brush, "pen": pg.mkPen(colour, width=1.5)}
+        Dots(plot, "o", 8, theme.background if row.hollow else colour, colour).place(
+            100 * estimate.value, place
         )
         captions.append(Caption(100, place, f"  {estimate.value:.1%}", theme.text))
-    plot.addItem(pg.ScatterPlotItem(points, size=8))
     add_captions(plot, theme, captions, anchor=(0, 0.5))
 
     def readout(_x: float, y: float) -> str:

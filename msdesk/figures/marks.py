@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
 from msdesk.figures.style import Theme, add_plot, as_text, class_colour, class_symbol, label
+
+_LEAST_WIDTH = 420
 
 
 class FixedView(pg.ViewBox):
@@ -47,6 +50,17 @@ def fixed_plot(
     return plot
 
 
+def limit_width(layout: pg.GraphicsLayout, plot: pg.PlotItem, ratio: float) -> None:
+    """Keep a plot that should be roughly square at most `ratio` times as wide as it is high."""
+
+    def follow() -> None:
+        plot.setMaximumWidth(max(ratio * layout.size().height(), _LEAST_WIDTH))
+
+    layout.layout.setAlignment(plot, Qt.AlignmentFlag.AlignCenter)
+    layout.geometryChanged.connect(follow)
+    follow()
+
+
 def say(layout: pg.GraphicsLayout, text: str, theme: Theme) -> None:
     """What stands in for a plot that has nothing to show."""
     layout.addItem(label(text, theme, colour=theme.muted))
@@ -56,10 +70,9 @@ def outline(
     plot: pg.PlotItem, colour: QColor | str | None, width: float = 1, fill: QColor | None = None, **pen: Any
 ) -> QGraphicsPathItem:
     """An empty shape for `set_strokes`. Far cheaper to make than pyqtgraph's curves."""
-    item = QGraphicsPathItem()
+    item = QGraphicsPathItem(plot.getViewBox().childGroup)
     item.setPen(pg.mkPen(colour, width=width, **pen) if colour else pg.mkPen(None))
     item.setBrush(pg.mkBrush(fill))
-    plot.getViewBox().addItem(item, ignoreBounds=True)
     return item
 
 
@@ -77,13 +90,35 @@ def guide(plot: pg.PlotItem, theme: Theme, x: ArrayLike, y: ArrayLike) -> None:
     set_strokes(outline(plot, theme.muted, style=Qt.PenStyle.DashLine), [(x, y)])
 
 
-def dots(plot: pg.PlotItem, number: int, theme: Theme, size: float = 8) -> pg.ScatterPlotItem:
-    """Empty markers in the colour and symbol of class or classifier `number`."""
-    colour = class_colour(number, theme)
-    item = pg.ScatterPlotItem(symbol=class_symbol(number), size=size, brush=colour, pen=pg.mkPen(None))
-    item.setZValue(2)
-    plot.getViewBox().addItem(item, ignoreBounds=True)
-    return item
+class Dots(QGraphicsPathItem):
+    """Markers of a fixed size, painted by Qt alone: Python would compete with a running study."""
+
+    def __init__(
+        self, plot: pg.PlotItem, symbol: str, size: float, fill: QColor | str, edge: str = ""
+    ) -> None:
+        super().__init__(plot.getViewBox().childGroup)
+        self._shape = QTransform.fromScale(size, size).map(Symbols[symbol])
+        self._fill, self._edge = pg.mkBrush(fill), pg.mkPen(edge or None, width=1.5)
+        self._markers: list[QGraphicsPathItem] = []
+        self.setZValue(2)
+
+    def place(self, x: ArrayLike, y: ArrayLike) -> None:
+        points = list(zip(*np.broadcast_arrays(np.atleast_1d(x), y), strict=True))
+        while len(self._markers) < len(points):
+            marker = QGraphicsPathItem(self._shape, self)
+            marker.setFlag(QGraphicsPathItem.GraphicsItemFlag.ItemIgnoresTransformations)
+            marker.setBrush(self._fill)
+            marker.setPen(self._edge)
+            self._markers.append(marker)
+        for number, marker in enumerate(self._markers):
+            marker.setVisible(number < len(points))
+        for marker, (across, up) in zip(self._markers, points, strict=False):
+            marker.setPos(float(across), float(up))
+
+
+def dots(plot: pg.PlotItem, number: int, theme: Theme, size: float = 8) -> Dots:
+    """In the colour and symbol of class or classifier `number`."""
+    return Dots(plot, class_symbol(number), size, class_colour(number, theme))
 
 
 def legend_sample(number: int, theme: Theme) -> pg.PlotDataItem:

@@ -31,6 +31,7 @@ def paint_figure(figure: Figure, theme: Theme, painter: QPainter, target: QRectF
         for item in view.scene().items():
             if hasattr(item, "setExportMode"):
                 item.setExportMode(True, options)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         view.scene().render(painter, target, QRectF(view.rect()))
     finally:
         view.close()

@@ -11,6 +11,7 @@ from msdesk.figures.marks import (
     fixed_plot,
     guide,
     legend_sample,
+    limit_width,
     outline,
     say,
     set_strokes,
@@ -35,6 +36,7 @@ def draw_roc(validation: Validation, layout: pg.GraphicsLayout, theme: Theme) ->
         say(layout, "No class has been tested against another yet.", theme)
         return
     plot = fixed_plot(layout, theme, x="100 − specificity (%)", y="Sensitivity (%)", row=0, col=0)
+    limit_width(layout, plot, 1.4)
     PercentScale(plot, "left", theme).start_below(0, (-2, 102))
     plot.getAxis("bottom").setTicks([[(tick, str(tick)) for tick in range(0, 101, 20)]])
     guide(plot, theme, [0, 100], [0, 100])
@@ -45,7 +47,7 @@ def draw_roc(validation: Validation, layout: pg.GraphicsLayout, theme: Theme) ->
         false, true = validation.rocs[name]
         set_strokes(line, [(100 * false, 100 * true)])
         point = dots(plot, numbers[name], theme, size=9)
-        point.setData([100 - 100 * rates.at[name, "specificity"]], [100 * rates.at[name, "sensitivity"]])
+        point.place(100 - 100 * rates.at[name, "specificity"], 100 * rates.at[name, "sensitivity"])
         sample = legend_sample(numbers[name], theme)
         sample.visibleChanged.connect(lambda s=sample, items=(line, point): _follow(s, items))
         short = elided(name, 10 * theme.font_pixels, theme)

@@ -160,6 +160,8 @@ def add_legend(
         text.item.setFont(theme.font())
         text.setText(text.text, size=f"{theme.font_pixels}px", justify="left")
         text.mouseClickEvent = sample.mouseClickEvent
+    # In a cell it must scale with the rest, as when it is printed.
+    legend.setFlag(legend.GraphicsItemFlag.ItemIgnoresTransformations, False)
     legend.mouseDragEvent = lambda event: event.ignore()
     legend.layout.invalidate()
     legend.setMaximumSize(legend.layout.effectiveSizeHint(Qt.SizeHint.MinimumSize))

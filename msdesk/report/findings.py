@@ -1,9 +1,10 @@
 """What is said first about a study, in the window and on the report's first page."""
 
 from msdesk.data import Notice
+from msdesk.figures.names import Names
 from msdesk.report.blocks import Callout, KeyFigure
 from msdesk.study.metrics import Estimate
-from msdesk.study.narrative import NO_HEADLINE
+from msdesk.study.narrative import NO_HEADLINE, in_words, ties_sentence
 from msdesk.study.result import AUTO, StudyResult
 
 RANKING_ONLY = "This study only ranked features. It trained no classifier, so it says nothing about accuracy."
@@ -14,6 +15,7 @@ HOW_TO_READ = (
     "that was not mistaken for it. Only subjects that played no part in building or choosing the model were "
     "scored. The figures hold for subjects and measurements like these. Confirm them on a new cohort."
 )
+MAX_NAMED_METHODS = 4
 GRAVE_TITLES = {
     "batch-confounded": "Class is confounded with batch",
     "no-better-than-chance": "No better than chance",
@@ -35,6 +37,23 @@ def verdict(result: StudyResult) -> str:
     return result.headline.verdict if result.headline else NOTHING_YET
 
 
+def ties(result: StudyResult) -> str:
+    """Which methods the data cannot tell from the best, under the names that the tables use."""
+    rows = result.summary[result.summary["as_good_as_best"] == "yes"]
+    if len(rows) in (0, len(result.pair_names)):
+        return ties_sentence(result)
+    if len(rows) > MAX_NAMED_METHODS:
+        return f"{len(rows)} of the {len(result.pair_names)} methods are indistinguishable from the best."
+    names = Names.of(result.plan.study)
+    tied = in_words([names.pair(row.selector, row.classifier) for row in rows.itertuples()])
+    return f"{tied} did clearly best." if len(rows) == 1 else f"Indistinguishable from the best: {tied}."
+
+
+def has_positive_class(result: StudyResult) -> bool:
+    """Among three or more classes, an automatic choice would be an arbitrary one."""
+    return len(result.plan.design.classes) == 2 or bool(result.plan.study.positive)
+
+
 def key_figures(result: StudyResult) -> list[KeyFigure]:
     """The headline, then sensitivity and specificity. Empty without a headline.
 
@@ -43,7 +62,7 @@ def key_figures(result: StudyResult) -> list[KeyFigure]:
     if not (auto := result.validations.get((AUTO, AUTO))):
         return []
     design, figures = auto.design, [key_figure("Balanced accuracy", auto.balanced_accuracy)]
-    has_positive = len(design.classes) == 2 or result.plan.study.positive
+    has_positive = has_positive_class(result)
     for rate in ("sensitivity", "specificity"):
         rows = (auto.by_class.iloc[[design.positive]] if has_positive else auto.by_class).dropna(subset=rate)
         if len(rows):

@@ -96,7 +96,7 @@ def _whole_procedure(result: StudyResult, auto: Validation) -> Iterator[Block]:
     classes = len(auto.design.classes)
     yield Heading("The whole procedure on unseen subjects")
     few = classes <= MAX_ROOMY_CLASSES
-    yield Plot("ROC curve", [partial(draw_roc, auto)], 250 if few else 290, ROC_NOTE, 0.66 if few else 1)
+    yield Plot("ROC curve", [partial(draw_roc, auto)], 250 if few else 290, ROC_NOTE, 0.8 if few else 1)
     height, width = (100 + 38 * classes, 0.4 + 0.1 * classes) if few else (130 + 18 * classes, 1)
     yield Plot("Confusion matrix", [partial(draw_confusion, auto)], height, CONFUSION_NOTE, width)
     yield Table(study_tables.class_table(auto))
@@ -110,7 +110,7 @@ def _whole_procedure(result: StudyResult, auto: Validation) -> Iterator[Block]:
 
 def _methods_compared(result: StudyResult) -> Iterator[Block]:
     yield Heading("Methods compared")
-    yield Paragraph(narrative.ties_sentence(result), with_next=True)
+    yield Paragraph(findings.ties(result), with_next=True)
     several = bool(result.validations) and len(result.pair_names) > 1
     if several:
         rows = method_intervals(result)

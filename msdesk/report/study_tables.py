@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from msdesk.figures.names import WHOLE_PROCEDURE, Names
+from msdesk.report.findings import has_positive_class
 from msdesk.report.listing import (
     MISSING,
     ONE_DECIMAL,
@@ -40,19 +41,14 @@ def methods_table(result: StudyResult) -> Listing:
     rows = result.summary
     columns: dict[str, object] = _method_columns(result, rows)
     if result.validations:
-        positive = result.plan.design.classes[result.plan.design.positive]
         note = (
             "Each method had its feature count and settings chosen inside the training set. Picking the top "
-            "row afterwards is optimistic: quote the whole procedure. "
-            f"Sensitivity, specificity and AUC are for {positive}."
+            "row afterwards is optimistic: quote the whole procedure."
         )
         columns |= {
             "Features": (rows["features"].astype(float), WHOLE),
             "Balanced accuracy (%)": _percent(rows["balanced_accuracy"]),
             "95% interval": (_between(rows["ci_low"], rows["ci_high"]), TEXT),
-            "Sensitivity (%)": _percent(rows["sensitivity"]),
-            "Specificity (%)": _percent(rows["specificity"]),
-            "AUC": (rows["auc"], TWO_DECIMALS),
         }
     else:
         note = "Plain test accuracy, averaged over the splits. Picking the top row afterwards is optimistic."
@@ -62,6 +58,11 @@ def methods_table(result: StudyResult) -> Listing:
         }
     if len(result.pair_names) > 1:
         columns["As good as the best"] = rows["as_good_as_best"]
+    if result.validations and has_positive_class(result):
+        design = result.plan.design
+        note += f" Sensitivity, specificity and AUC are for {design.classes[design.positive]}."
+        columns |= {f"{rate.title()} (%)": _percent(rows[rate]) for rate in ("sensitivity", "specificity")}
+        columns["AUC"] = (rows["auc"], TWO_DECIMALS)
     return listing("Methods compared", columns, note)
 
 

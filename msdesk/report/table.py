@@ -77,7 +77,13 @@ def _column_widths(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> li
     tight = np.maximum(np.minimum(cells, LONGEST_UNBROKEN), np.minimum(words, LONGEST_UNBROKEN))
     unwrapped = np.maximum(tight, np.minimum(cells, WIDTH))
     room = WIDTH - GAP * (len(headings) - 1)
-    steps = [0 * tight, tight, unwrapped, np.maximum(unwrapped, whole)]
+    steps = [
+        0 * tight,
+        tight,
+        np.maximum(tight, np.minimum(cells, WIDTH / 3)),
+        unwrapped,
+        np.maximum(unwrapped, whole),
+    ]
     steps.append(steps[-1] + room)
     totals = [step.sum() for step in steps]
     return [float(np.interp(room, totals, column)) for column in np.transpose(steps)]

@@ -9,14 +9,14 @@ import numpy as np
 
 from msdesk.figures.intervals import Interval, draw_intervals
 from msdesk.figures.names import Names
-from msdesk.gui.results.page import Page, ScrollingPlot, show_listing
+from msdesk.gui.results.page import ListingTable, Page, ScrollingPlot
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.table import FrameTable
 from msdesk.progress import Progress
 from msdesk.report.findings import GRAVE_TITLES
 from msdesk.report.listing import ONE_DECIMAL, TEXT, WHOLE, listing
 from msdesk.storage import Entry
 from msdesk.study.headline import Headline
+from msdesk.study.narrative import MAX_NAMED_CLASSES
 from msdesk.study.result import StudyResult
 
 
@@ -34,13 +34,13 @@ class _Digest:
 
     @classmethod
     def of(cls, result: StudyResult) -> "_Digest":
-        plan, names = result.plan, Names.of(result.plan.study)
+        plan, names, classes = result.plan, Names.of(result.plan.study), result.plan.design.classes
         methods = [", ".join(titles.values()) for titles in (names.selectors, names.classifiers) if titles]
         return cls(
             result.headline,
             result.summary["mean_over_counts"].astype(float).mean(),
             len(set(plan.design.subjects)),
-            ", ".join(plan.design.classes),
+            ", ".join(classes) if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes)} classes",
             " with ".join(methods),
             ", ".join(method.title for method in (*plan.recipe.steps, plan.recipe.features)),
             tuple(GRAVE_TITLES[one.code] for one in result.notices if one.code in GRAVE_TITLES),
@@ -50,7 +50,7 @@ class _Digest:
 class ComparisonPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.table, self.plot = FrameTable("studies"), ScrollingPlot(state, "studies")
+        self.table, self.plot = ListingTable("studies"), ScrollingPlot(state, "studies")
         self.column.addWidget(self.plot, 1)
         self.column.addWidget(self.table, 1)
         self.note.setText(
@@ -98,7 +98,7 @@ class ComparisonPage(Page):
             "Methods": [one.methods for one in digests.values()],
             "Preprocessing": [one.preprocessing for one in digests.values()],
         }
-        show_listing(self.table, listing("Studies", columns))
+        self.table.show_listing(listing("Studies", columns))
         intervals = [
             Interval(
                 entry.name,

@@ -11,9 +11,12 @@ from msdesk.figures.style import Figure
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import button, text_label
 from msdesk.gui.widgets.plot import PlotPanel
-from msdesk.gui.widgets.table import FrameTable
+from msdesk.gui.widgets.table import FrameTable, copy_rows
 from msdesk.report.listing import Listing
 from msdesk.study.result import StudyResult
+
+_ONE_LINE = 12
+_WIDEST_COLUMN = 520
 
 
 class Follower(QWidget):
@@ -123,6 +126,7 @@ class ScrollingPlot(QScrollArea):
     def __init__(self, state: AppState, name: str) -> None:
         super().__init__(widgetResizable=True)
         self.panel = PlotPanel(state, name)
+        self.panel.canvas.setAntialiasing(True)
         self.setWidget(self.panel)
 
     def draw(self, figure: Figure | None, least_height: int = 170) -> None:
@@ -130,5 +134,32 @@ class ScrollingPlot(QScrollArea):
         self.panel.draw(figure)
 
 
-def show_listing(table: FrameTable, listing: Listing) -> None:
-    table.set_frame(listing.frame, formats=listing.formats)
+class ListingTable(FrameTable):
+    """Long headings take two lines, so that the figures fit a small screen."""
+
+    def __init__(self, name: str = "table") -> None:
+        super().__init__(name)
+        self.horizontalHeader().setStretchLastSection(False)
+        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
+
+    def show_listing(self, listing: Listing) -> None:
+        headings = {heading: _in_two_lines(heading) for heading in listing.frame.columns}
+        same = self.frame.columns.equals(listing.frame.columns)
+        before = [self.columnWidth(column) if same else 0 for column in range(len(headings))]
+        self.set_frame(listing.frame, headings, listing.formats)
+        # Qt leaves room in every heading for a sort arrow. Columns only grow while a study runs.
+        for column, heading in enumerate(headings.values()):
+            needed = max(self.sizeHintForColumn(column), self.fontMetrics().size(0, heading).width() + 26)
+            self.setColumnWidth(column, max(before[column], min(needed + 4, _WIDEST_COLUMN)))
+
+    def copy(self, everything: bool = False) -> None:
+        rows = ([] if everything else self.selected_rows()) or self.table.order
+        copy_rows([self.frame.columns, *self.table.cells[rows]])
+
+
+def _in_two_lines(heading: str) -> str:
+    spaces = [place for place, letter in enumerate(heading) if letter == " "]
+    if len(heading) <= _ONE_LINE or not spaces:
+        return heading
+    middle = min(spaces, key=lambda place: abs(place - len(heading) / 2))
+    return f"{heading[:middle]}\n{heading[middle + 1 :]}"

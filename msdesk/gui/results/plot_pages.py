@@ -40,9 +40,8 @@ class CurvesPage(PlotPage):
 
     def present(self, result: StudyResult, computed: Any) -> None:
         same_study = self._result and self._result.plan.study == result.plan.study
-        continues = same_study and self._result and self._result.plan.created == result.plan.created
         self._result = result
-        if self.curves and continues and result.repeats:
+        if self.curves and same_study and result.repeats:
             self.curves.show(result)
         else:
             self.plot.draw(self._draw, _panels_height(result, 150))

@@ -13,13 +13,12 @@ from msdesk.figures.marks import say
 from msdesk.figures.names import ranking_routes
 from msdesk.figures.selection import MAX_BARS, draw_selection
 from msdesk.gui.results.chosen import HEADLINE, ChosenRow, RowChooser
-from msdesk.gui.results.page import Page, ScrollingPlot, show_listing
+from msdesk.gui.results.page import ListingTable, Page, ScrollingPlot
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import button, counted
-from msdesk.gui.widgets.table import FrameTable
-from msdesk.report import study_tables
+from msdesk.report import findings, study_tables
 from msdesk.report.listing import Listing
-from msdesk.study.narrative import methods_paragraph, ties_sentence
+from msdesk.study.narrative import methods_paragraph
 from msdesk.study.result import StudyResult
 
 
@@ -28,7 +27,7 @@ class MethodsPage(Page):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.table, self.plot = FrameTable("methods"), ScrollingPlot(state, "methods")
+        self.table, self.plot = ListingTable("methods"), ScrollingPlot(state, "methods")
         self.form = self.add_chooser("Show as")
         self.add_copy_button(self.table)
         self.column.addWidget(self.table)
@@ -40,7 +39,7 @@ class MethodsPage(Page):
         self._chosen.changed.connect(self._mark_chosen)
 
     def computation(self, result: StudyResult) -> Callable[[], Any]:
-        return lambda: (study_tables.methods_table(result), ties_sentence(result), method_intervals(result))
+        return lambda: (study_tables.methods_table(result), findings.ties(result), method_intervals(result))
 
     def present(self, result: StudyResult, computed: Any) -> None:
         listing, ties, intervals = computed
@@ -49,12 +48,11 @@ class MethodsPage(Page):
         self.plot.setVisible(as_plot)
         self.table.setVisible(not as_plot)
         self._rows = list(zip(result.summary["selector"], result.summary["classifier"], strict=True))
-        show_listing(self.table, listing)
+        self.table.show_listing(listing)
         self._mark_chosen()
         if as_plot:
             self.plot.draw(partial(draw_intervals, intervals), 70 + 18 * len(intervals))
-        tied = "" if len(ties) > 160 else ties
-        self.note.setText(f"{tied} {INTERVALS_NOTE if as_plot else listing.note}".strip())
+        self.note.setText(f"{ties} {INTERVALS_NOTE if as_plot else listing.note}".strip())
 
     def _choose(self, position: int) -> None:
         self._chosen.choose(self._rows[position])
@@ -67,7 +65,7 @@ class MethodsPage(Page):
 class WrongPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.table = FrameTable("subjects often wrong")
+        self.table = ListingTable("subjects often wrong")
         self.add_control("Method", RowChooser(state))
         self.add_copy_button(self.table)
         self.column.addWidget(self.table)
@@ -86,7 +84,7 @@ class WrongPage(Page):
         if listing is None:
             self.note.setText("No repeat has finished yet.")
             return
-        show_listing(self.table, listing)
+        self.table.show_listing(listing)
         hint = "Click a row to select its spectra, or double-click to see them."
         self.note.setText(study_tables.NONE_WRONG if listing.frame.empty else f"{listing.note} {hint}")
 
@@ -106,7 +104,7 @@ class FeaturesPage(Page):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.table, self.plot = FrameTable("ranked features"), ScrollingPlot(state, "selection frequency")
+        self.table, self.plot = ListingTable("ranked features"), ScrollingPlot(state, "selection frequency")
         self.selector = self.add_chooser("Ranked by")
         self.add_copy_button(self.table)
         halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
@@ -126,7 +124,7 @@ class FeaturesPage(Page):
     def present(self, result: StudyResult, listing: Listing | None) -> None:
         if listing is None:
             return
-        show_listing(self.table, listing)
+        self.table.show_listing(listing)
         self.note.setText(listing.note)
         if listing.frame.empty:
             self.plot.draw(lambda layout, theme: say(layout, "No repeat has finished yet.", theme))
@@ -138,7 +136,7 @@ class FeaturesPage(Page):
 class TablesPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.table = FrameTable()
+        self.table = ListingTable()
         self.which = self.add_chooser("Table")
         self.add_copy_button(self.table)
         self.column.addWidget(self.table)
@@ -150,7 +148,7 @@ class TablesPage(Page):
         self.which.offer({title: title for title in listings})
         listing = listings[self.which.currentData()]
         self.table.name = listing.title
-        show_listing(self.table, listing)
+        self.table.show_listing(listing)
         self.note.setText(listing.note)
 
 

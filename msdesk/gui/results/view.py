@@ -88,7 +88,12 @@ class ResultsView(QWidget):
         opening = (
             before if shown[before] and (self.tabs.isTabVisible(0) or not shown[0]) else shown.index(True)
         )
-        self.tabs.setTabVisible(opening, True)
+        self._set_offered(opening, True)
         self.tabs.setCurrentIndex(opening)
         for place, visible in enumerate(shown):
+            self._set_offered(place, visible)
+
+    def _set_offered(self, place: int, visible: bool) -> None:
+        # A call that changes nothing makes Qt forget that earlier ones need a new layout.
+        if visible != self.tabs.isTabVisible(place):
             self.tabs.setTabVisible(place, visible)

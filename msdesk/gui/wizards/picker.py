@@ -22,7 +22,7 @@ from msdesk.methods.selectors import Chain
 from msdesk.study.route import Route
 
 _SETTINGS_WIDTH = 320
-_NAME_WIDTH = 235
+_NAME_WIDTH = 250
 
 
 @dataclass(eq=False)
@@ -159,7 +159,8 @@ class MethodPicker(QWidget):
 def _label(entry: _Entry) -> None:
     value = entry.value
     chained = isinstance(value, Route) and (value.features or isinstance(value.selector, Chain))
-    texts = (value.spec if chained else value.title, value.title if chained else _last_stage(value).help)
+    last = _last_stage(value)
+    texts = (f"Chain to {last.label}", value.title) if chained else (value.title, last.help)
     for column, text in enumerate(texts):
         entry.item.setText(column, text)
         entry.item.setToolTip(column, tooltip(text))

@@ -41,6 +41,7 @@ class ClassesStep(QWidget):
             subjects[sample.label].add(sample.subject_or_id)
         self.list = QListWidget()
         self.list.setAccessibleName("Classes to compare")
+        self.list.setSpacing(2)
         for name in self._classes:
             item = QListWidgetItem(f"{name}   ({counted(len(subjects[name]), 'subject')})", self.list)
             item.setCheckState(Qt.CheckState.Checked)

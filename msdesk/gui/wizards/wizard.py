@@ -21,7 +21,7 @@ from msdesk.study.plan import Plan, plan_study
 from msdesk.study.settings import Study
 from msdesk.study.timing import duration_in_words, estimate_seconds
 
-_SIZE = (1180, 650)
+_SIZE = (1260, 620)
 _CHECK_MS = 120
 # Timing runs a real split, so it waits until the user pauses.
 _ESTIMATE_MS = 500
@@ -94,12 +94,14 @@ class StudyWizard(QDialog):
     def run(self) -> None:
         """What was typed a moment ago is checked first."""
         try:
-            checked = self.plan is not None and self.study() == self.plan.study
-        except MsdeskError:
-            checked = False
-        if checked and self.plan:
+            study = self.study()
+        except MsdeskError as error:
             self._stop_checking()
-            self.start(self.plan.study)
+            self._refuse(error)
+            return
+        if self.plan and self.plan.study == study:
+            self._stop_checking()
+            self.start(study)
         else:
             self.edited()
             self._run_when_checked = True
