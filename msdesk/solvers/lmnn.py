@@ -17,12 +17,15 @@ from msdesk.solvers.lmnn_descent import descend
 from msdesk.solvers.neighbours import nearest_rows, squared_distances
 
 _LEAST_RIDGE = 1e-6
-_ROUGH_STAGES = ((1.0, 3e-2), (0.1, 5e-3))
+_ROUGH_STAGE = (0.2, 3e-2)
 _LAST_STAGE = (0.008, 5e-4)
 """The width over which the hinge is rounded, and the relative gain per round at which a stage ends.
 
 Rounding raises the exact objective by at most half the width, as a share of it.
 """
+_STIFF_STAGE = (0.004, 1e-5)
+_STIFF_BELOW = 5
+"""Classes far apart have a pull of only a few costs. The hinge is then a wall, along which steps creep."""
 _SPARE = 3
 _NEGLIGIBLE = 3e-4
 _NUDGE = 0.03
@@ -102,15 +105,16 @@ def solve(problem: Problem, progress: Progress, start: Floats | None = None) -> 
         # No row has a neighbour to learn from.
         return np.eye(z.shape[1])
     if start is None or (problem.x[:, : len(start)] @ start).var(axis=0).sum() < _COLLAPSED:
+        # One step of power iteration leans the start towards the directions that part the classes.
         projection = z.T @ (z @ _noise(z.shape[1], classes))
-        projection *= np.sqrt(2 * len(z) / (np.square(z @ projection).sum() or 1))
-        for stage in _ROUGH_STAGES:
-            projection = problem.descend(projection, *stage, progress)
-        used = _used_dimensions(projection)
+        projection *= np.sqrt(len(z) / (np.square(z @ projection).sum() or 1))
+        used = _used_dimensions(problem.descend(projection, *_ROUGH_STAGE, progress))
     else:
         used = _used_dimensions(problem.pull_factor[: len(start)].T @ start)
     while True:
         projection = problem.descend(with_spare_dimensions(used), *_LAST_STAGE, progress)
+        if np.vdot(projection, projection) < _STIFF_BELOW * problem.cost:
+            projection = problem.descend(projection, *_STIFF_STAGE, progress)
         used = _used_dimensions(projection)
         if used.shape[1] < projection.shape[1] or used.shape[1] == len(used):
             return problem.unwhiten(projection)
@@ -127,8 +131,8 @@ def with_spare_dimensions(projection: Floats, spare: int = _SPARE) -> Floats:
 
 
 def _noise(columns: int, used: int, spare: int = _SPARE) -> Floats:
-    # The kernels' inner loops are fastest on multiples of 16.
-    rank = min(columns, 16 * math.ceil((used + spare) / 16))
+    # The kernels' inner loops are fastest on multiples of 8.
+    rank = min(columns, 8 * math.ceil((used + spare) / 8))
     return np.random.default_rng(0).standard_normal((columns, rank))
 
 

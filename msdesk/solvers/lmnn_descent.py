@@ -15,6 +15,7 @@ _MEMORY = 6
 _STEPS_PER_ROUND = 10
 _MOST_ROUNDS = 100
 _FIRST_REACH = 1.3
+_AMPLE_REACH = 4
 _PRODUCTS_BETWEEN_CHECKS = 2e8
 
 
@@ -34,6 +35,10 @@ def descend(
     hinge = (targets, cost, width)
     value, listed = _assess(z, y, best, reach, *hinge)
     for _ in range(_MOST_ROUNDS):
+        # With too few impostors to hold it open, the metric would shrink to nothing and waste the round.
+        while len(listed[1]) < 2 * len(z) and reach < _AMPLE_REACH:
+            reach *= 1.25
+            listed = _list_impostors(np.dot(z, best), y, targets, reach, width)
         trial = best.copy()
         steps = int(_PRODUCTS_BETWEEN_CHECKS // (start.shape[1] * (z.size + 4 * len(listed[1])))) + 1
         for taken in range(0, _STEPS_PER_ROUND, steps):
@@ -46,7 +51,7 @@ def descend(
             best, value, listed = trial, reached, relisted
         elif not settled:
             # Rows that were not listed moved in.
-            reach, stored = 2 * reach, 0
+            reach, stored = 1.5 * reach, 0
             listed = _assess(z, y, best, reach, *hinge)[1]
         if settled:
             break
