@@ -1,0 +1,165 @@
+"""Reading a source, and judging from its content whether the instrument has finished it.
+
+XML, workbooks and archives close with an end mark, so their readers fail until they are whole. Bruker
+folders and plain text can be read too early, and are judged here.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from msdesk.data import Skipped, Spectrum
+from msdesk.model import Model
+from msdesk.progress import Progress
+from msdesk.readers import Reading, Source, read_source
+from msdesk.readers.archives import is_archive
+from msdesk.readers.document import Document
+from msdesk.readers.formats import FEATURE_TABLE, TEXT
+from msdesk.readers.grid import is_workbook
+
+RANGE_SLACK = 0.002
+"""Calibration moves the ends of a whole profile by less than this share of their m/z."""
+_TAIL_POINTS = 64
+_LINE_ENDS = (b"\n", b"\r", b"\n\0", b"\x1a")
+_SCRATCH_NAME = re.compile(
+    r"(.*/)?\.[^/]*|.*(\.(tmp|temp|part|partial|filepart|crdownload)|~)", re.IGNORECASE
+)
+_NO_END = "acqu stops before its ##END line: it is damaged or still being written."
+_TABLE = "A table (such as a peak table or a sample sheet), while the model classifies spectra."
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a source may be unfinished. A `grave` doubt concerns one that could well be given a class.
+
+    `habit` names what was odd, if it may be just the way this instrument writes.
+    """
+
+    grave: bool = False
+    habit: str = ""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What tells a later state of a source as the same measurement completed, or as a new one.
+
+    `content` hashes the counts, or the first `size` bytes of a text. The rest is for Bruker folders:
+    `settings` hashes acqu and `tail` the last counts, and `awaits` is the part that may yet change.
+    """
+
+    content: str = ""
+    size: int = 0
+    settings: str = ""
+    tail: str = ""
+    fid_time: int = 0
+    settings_time: int = 0
+    awaits: Literal["", "fid", "settings"] = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`continues` says that this completes what was found before, whose rows were thus premature."""
+
+    items: list[Reading | Skipped]
+    doubt: Doubt | None = None
+    trace: Trace | None = None
+    continues: bool = False
+
+
+def examine(source: Source, model: Model, before: Trace | None, progress: Progress) -> Finding:
+    """`before` is the trace of the spectra that this source gave last. Raises `OSError`."""
+    items = list(read_source(source, progress))
+    readings = [item for item in items if isinstance(item, Reading)]
+    if not readings:
+        return Finding(items, Doubt())
+    if source.bruker:
+        return _bruker(source, readings[0], before)
+    if model.kind != "features" and all(one.sample.kind == "features" for one in readings):
+        return Finding([Skipped(source.id, _TABLE)], Doubt())
+    if is_archive(Document(source)):
+        finding = Finding(items)
+    elif readings[0].sample.meta["format"] in (TEXT.name, FEATURE_TABLE.name) and not is_workbook(
+        source.files[0]
+    ):
+        finding = _text(source, items, readings[0].spectrum, model, before)
+    else:
+        finding = Finding(items, Doubt() if len(readings) < len(items) else None)
+    return replace(finding, doubt=Doubt(grave=True)) if _SCRATCH_NAME.fullmatch(source.id) else finding
+
+
+def _bruker(source: Source, reading: Reading, before: Trace | None) -> Finding:
+    fid, *others = source.files
+    acqu = next((path for path in others if path.stat().st_size), others[0])
+    settings, counts = acqu.read_bytes(), reading.spectrum.intensity
+    # JCAMP-DX, the format of acqu, closes with ##END whatever it opens with ##TITLE.
+    if b"##TITLE" in settings and b"##END" not in settings:
+        return Finding([Skipped(source.id, _NO_END)], Doubt())
+    tail = counts[-_TAIL_POINTS:]
+    trace = Trace(
+        content=_hash(counts.tobytes()),
+        settings=_hash(settings),
+        tail=_hash(tail.tobytes()) if np.ptp(tail) else "",
+        fid_time=fid.stat().st_ctime_ns + fid.stat().st_mtime_ns,
+        settings_time=acqu.stat().st_ctime_ns + acqu.stat().st_mtime_ns,
+    )
+    continues = before is not None and (
+        (before.awaits == "fid" and before.settings == trace.settings)
+        or (before.awaits == "settings" and before.content == trace.content)
+    )
+    doubt = None
+    if unwritten := unwritten_points(counts):
+        # All zeros is also what a failed spot gives, and it is never called.
+        doubt = Doubt(grave=True, habit=f"{unwritten} zeros") if counts.any() else Doubt()
+        trace = replace(trace, awaits="fid")
+    elif before and not continues and (stale := _stale_part(before, trace)):
+        doubt, trace = Doubt(), replace(trace, awaits=stale)
+    return Finding([reading], doubt, trace, continues)
+
+
+def _stale_part(before: Trace, now: Trace) -> Literal["", "fid", "settings"]:
+    """What is still left of the last measurement, while a spot is measured again in place."""
+    if now.content == before.content:
+        return "fid" if now.fid_time == before.fid_time else ""
+    if now.tail and now.tail == before.tail:
+        return "fid"
+    return "settings" if now.settings_time == before.settings_time else ""
+
+
+def unwritten_points(counts: np.ndarray) -> int:
+    """The length of a run of zeros that is out of character, as in a preallocated fid; or 0.
+
+    Where a detector's threshold makes zeros, it makes many runs of them.
+    """
+    edges = np.flatnonzero(np.diff(counts == 0, prepend=False, append=False))
+    runs = np.sort(edges[1::2] - edges[::2])[::-1]
+    if len(runs) == 1 and counts[-1] == 0:
+        return int(runs[0])
+    usual = runs[10] if len(runs) > 10 else 1
+    return int(runs[0]) if len(runs) and runs[0] > 16 * usual else 0
+
+
+def _text(
+    source: Source, items: list[Reading | Skipped], first: Spectrum, model: Model, before: Trace | None
+) -> Finding:
+    stored = source.files[0].read_bytes()
+    written = stored.rstrip(b"\0")
+    doubt = None
+    if stored.endswith(b"\0\0\0\0"):
+        doubt = Doubt(grave=True)
+    elif first.kind != model.kind:
+        doubt = Doubt()
+    elif first.kind == "profile":
+        low, high = model.axis[[0, -1]]
+        if first.mz[0] > low * (1 + RANGE_SLACK) or first.mz[-1] < high * (1 - RANGE_SLACK):
+            doubt = Doubt(habit=f"{len(first.mz)} points")
+    elif not stored.endswith(_LINE_ENDS):
+        doubt = Doubt(habit="no last line end")
+    continues = before is not None and before.size > 0 and _hash(written[: before.size]) == before.content
+    return Finding(items, doubt, Trace(_hash(written), len(written)), continues)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,76 @@
+"""From what was found in a source to the rows that it adds and withdraws."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from msdesk.data import Skipped
+from msdesk.model import Call, Model
+from msdesk.model.predictions import timestamp
+from msdesk.progress import Progress
+from msdesk.readers import Reading
+from msdesk.watch.completeness import Finding
+from msdesk.watch.journal import Journal, Record, Row
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Revision:
+    record: Record
+    added: list[Row]
+    withdrawn: list[Row]
+
+
+def revise(journal: Journal, key: str, finding: Finding, model: Model, progress: Progress) -> Revision:
+    """A spectrum that has its row keeps it. A new one gets a row, beside those of earlier measurements.
+
+    Only a row that the source has since disproved is withdrawn: an unreadable or a premature one.
+    """
+    before = journal.records.get(key, Record())
+    found = {_mark(item): item for item in finding.items}
+    readable = any(isinstance(item, Reading) for item in finding.items)
+    gone = {mark: journal.rows[number] for mark, number in before.marks.items() if mark not in found}
+    disproved = [row for row in gone.values() if finding.continues or row.status == "unreadable"]
+    # A source that is damaged now may yet come back as it was.
+    marks = {
+        mark: number
+        for mark, number in before.marks.items()
+        if mark in found or not (readable or gone[mark] in disproved)
+    }
+    added, trace = [], before.trace
+    for mark, item in found.items():
+        if mark in marks:
+            continue
+        progress.check()
+        row = _row(journal.next_number + len(added), item, model)
+        if same := next(
+            (old for old in disproved if replace(row, number=old.number, time=old.time) == old), None
+        ):
+            disproved.remove(same)
+        else:
+            added.append(row)
+        marks[mark] = (same or row).number
+        trace = finding.trace or trace
+    return Revision(Record(before.stamp, marks, trace), added, disproved)
+
+
+def _mark(item: Reading | Skipped) -> str:
+    if isinstance(item, Skipped):
+        return f"unreadable {item.id}"
+    # A file's only spectrum gains a number when a second is added.
+    return f"{item.sample.digest[:16]} {item.sample.id.removesuffix('#1')}"
+
+
+def _row(number: int, item: Reading | Skipped, model: Model) -> Row:
+    if isinstance(item, Skipped):
+        return Row(number, item.id, "unreadable", "", None, item.reason, timestamp())
+    try:
+        call = model.classify(item.spectrum, item.sample.read_flags)
+    except Exception as error:
+        # Nobody may be there to restart the watch, and it would only stop at this spectrum again.
+        _log.exception("Classifying %s failed", item.sample.id)
+        call = Call(item.sample.id, "no-call", reason=f"It could not be processed ({error!r}).")
+    place = (item.sample.meta.get(name, "") for name in ("spot", "plate"))
+    return Row(
+        number, call.id, call.status, call.predicted, call.probability, call.reason, timestamp(), *place
+    )

@@ -1,0 +1,38 @@
+"""Loading, before the first spectrum arrives, all that classifying it will need."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from msdesk.data import Spectrum
+from msdesk.errors import DataError
+from msdesk.extraction import prepare
+from msdesk.model import Model
+from msdesk.progress import Progress
+from msdesk.quality import check_spectrum
+from msdesk.readers import Source, read_source
+
+_EMPTY_FILES = {"text": "mz,intensity\n1000,5\n1001,6\n1002,7\n", "mzML": "<mzML></mzML>"}
+
+
+def warm(model: Model) -> None:
+    """The stages are run one by one, since `classify` would turn a made-up spectrum away early."""
+    if model.kind != "features":
+        if model.kind == "profile":
+            mz, heights = model.axis, model.class_spectra[0].astype(float)
+        else:
+            mz = np.unique(model.committee.extractions[0].mz)
+            heights = np.ones(len(mz))
+        spectrum = Spectrum("warm-up", mz, heights - heights.min() + 1, model.kind)
+        check_spectrum(spectrum)
+        with suppress(DataError):
+            model.committee.features(
+                prepare({spectrum.id: spectrum}, [spectrum.id], model.recipe, Progress())
+            )
+    model.committee.probabilities([means[:1] for means in model.class_features])
+    with tempfile.TemporaryDirectory(prefix="msdesk-") as scratch:
+        for name, content in _EMPTY_FILES.items():
+            Path(scratch, name).write_text(content, "ascii")
+            list(read_source(Source(name, (Path(scratch, name),))))

@@ -1,0 +1,226 @@
+"""The loop: notice a change, wait until it is complete, classify it, record it, and write it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from msdesk.data import Skipped
+from msdesk.errors import Cancelled, SettingError
+from msdesk.model import Model
+from msdesk.progress import Progress
+from msdesk.readers import Source
+from msdesk.readers.sources import natural_key
+from msdesk.watch.completeness import Doubt, Finding, examine
+from msdesk.watch.journal import Record, Row
+from msdesk.watch.output import Output
+from msdesk.watch.rows import Revision, revise
+from msdesk.watch.scanner import Scanner, Stamp
+from msdesk.watch.warming import warm
+from msdesk.watch.writers import is_being_written
+
+WORK_SECONDS = 0.25
+"""A backlog is worked off in stretches of this length, so that new arrivals can overtake it."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In seconds. The last three are how long a source must stay unchanged before it gets its row."""
+
+    poll: float = 0.2
+    settle: float = 0.6
+    """If it looks complete"""
+    patience: float = 10.0
+    """If it is unreadable or looks cut short"""
+    grave_patience: float = 60.0
+    """If it would be called although a writer has it open, or part of it is blank"""
+
+
+@dataclass(frozen=True)
+class WatchState:
+    """`waiting` counts the sources that were found and have no row yet. `problems` pass by themselves."""
+
+    waiting: int = 0
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Update:
+    """`withdrawn` rows were unreadable or premature. `note` is something to be said once."""
+
+    state: WatchState
+    added: tuple[Row, ...] = ()
+    withdrawn: tuple[Row, ...] = ()
+    note: str = ""
+
+
+@dataclass
+class _Wait:
+    changed: float
+    due: float
+    backlog: bool
+    listed: bool = False
+
+
+class Watcher:
+    """Use it as a context manager, from one thread. Raises an `MsdeskError` if `out` cannot be used."""
+
+    def __init__(self, model: Model, folder: Path, out: Path, timing: Timing | None = None) -> None:
+        if folder.is_file():
+            raise SettingError(f"{folder} is a file. Give the folder that the instrument writes into.")
+        self.model, self.folder, self.timing = model, folder, timing or Timing()
+        self._output = Output(out, folder, model.identity, self.timing.settle)
+        self._journal = self._output.journal
+        self._scanner = Scanner(folder)
+        self._waits: dict[str, _Wait] = {}
+        self._habits: set[str] = set()
+        self._journal_problem = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._output.sync(at_once=True)
+        finally:
+            self._output.close()
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        """Oldest first, including those of earlier runs."""
+        return tuple(self._journal.rows.values())
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the last attempt to write the output succeeded."""
+        return not self._output.problem
+
+    def run(self, progress: Progress, report: Callable[[Update], None]) -> None:
+        """Watch until `progress` is cancelled. `report` is called once ready, and then on every change."""
+        warm(self.model)
+        state = None
+        with suppress(Cancelled):
+            while True:
+                progress.check()
+                started = time.monotonic()
+                update = self.step(progress)
+                if update != Update(update.state) or update.state != state:
+                    state = update.state
+                    report(update)
+                time.sleep(max(self.timing.poll - (time.monotonic() - started), 0.001))
+
+    def step(self, progress: Progress) -> Update:
+        """Look once, and deal with what is due."""
+        self._notice_changes(progress)
+        now, added, withdrawn = time.monotonic(), [], []
+        due = sorted((key for key, wait in self._waits.items() if wait.due <= now), key=self._is_backlog)
+        # Rows that were recorded before a Cancel must still be reported.
+        with suppress(Cancelled):
+            for key in due:
+                if revision := self._attend(key, progress):
+                    added += revision.added
+                    withdrawn += revision.withdrawn
+                if time.monotonic() - now > WORK_SECONDS:
+                    break
+        kept = self._output.sync()
+        note = f"{self._output.path.name} had been edited. That version is now {kept.name}." if kept else ""
+        waiting = sum(not wait.listed for wait in self._waits.values())
+        return Update(WatchState(waiting, self._problems()), tuple(added), tuple(withdrawn), note)
+
+    def _is_backlog(self, key: str) -> bool:
+        return self._waits[key].backlog
+
+    def _notice_changes(self, progress: Progress) -> None:
+        backlog, unsettled = not self._scanner.present, {}
+        for key in self._scanner.poll(progress):
+            self._waits.pop(key, None)
+            stamps = self._scanner.stamps(key)
+            if stamps and _summary(stamps) != self._journal.records.get(key, Record()).stamp:
+                unsettled[key] = stamps
+        now = time.monotonic()
+        for key in sorted(unsettled, key=natural_key):
+            # What lay there already has been resting for as long as its files say.
+            last = max(max(stamp[1:]) for stamp in unsettled[key].values()) / 1e9
+            rested = max(time.time() - last, 0) if backlog else 0
+            self._waits[key] = _Wait(now - rested, now + self.timing.settle, backlog)
+
+    def _attend(self, key: str, progress: Progress) -> Revision | None:
+        wait, stamps, source = self._waits[key], self._scanner.stamps(key), self._scanner.source(key)
+        if not (source and stamps):
+            del self._waits[key]
+            return None
+        # Unless something below knows better, try again soon.
+        wait.due = time.monotonic() + self.timing.settle
+        finding, opened = self._find(key, source, wait, progress)
+        if finding is None or not self._scanner.is_unchanged(stamps):
+            return None
+        if (ready := wait.changed + self._patience(finding.doubt)) > time.monotonic():
+            wait.due = ready if opened else wait.due
+            return None
+        revision = revise(self._journal, key, finding, self.model, progress)
+        record = replace(revision.record, stamp=_summary(stamps) if opened else "")
+        if not self._record(key, replace(revision, record=record)):
+            return None
+        self._learn_habit(finding, revision)
+        if opened:
+            del self._waits[key]
+        else:
+            # Being released or made readable need not change a file's stamp.
+            wait.listed = True
+        return revision
+
+    def _find(self, key: str, source: Source, wait: _Wait, progress: Progress) -> tuple[Finding | None, bool]:
+        """What is in the source, unless it has a writer; and whether its files could be opened."""
+        try:
+            for path in source.files:
+                path.open("rb").close()
+            if time.monotonic() - wait.changed < self.timing.grave_patience and (
+                not source.bruker and is_being_written(source.files[0])
+            ):
+                return None, True
+            return examine(source, self.model, self._journal.records.get(key, Record()).trace, progress), True
+        except OSError as error:
+            return Finding(
+                [Skipped(source.id, f"The file cannot be read: {error.strerror}.")], Doubt()
+            ), False
+
+    def _patience(self, doubt: Doubt | None) -> float:
+        if doubt is None or doubt.habit in self._habits:
+            return 0
+        return self.timing.grave_patience if doubt.grave else self.timing.patience
+
+    def _learn_habit(self, finding: Finding, revision: Revision) -> None:
+        """An oddity that was waited out for a good spectrum delays no other, until it proves premature."""
+        if finding.continues:
+            self._habits.clear()
+        elif finding.doubt and finding.doubt.habit and any(row.predicted for row in revision.added):
+            self._habits.add(finding.doubt.habit)
+
+    def _record(self, key: str, revision: Revision) -> bool:
+        try:
+            if revision.record != self._journal.records.get(key):
+                self._journal.add(key, revision.record, revision.added, revision.withdrawn)
+        except OSError as error:
+            self._journal_problem = (
+                f"Nothing can be saved in {self._output.path.parent}: {error.strerror}. "
+                "New spectra wait until it can."
+            )
+            return False
+        self._journal_problem = ""
+        return True
+
+    def _problems(self) -> tuple[str, ...]:
+        problems = [self._journal_problem or self._output.problem]
+        if not self._scanner.present:
+            problems.append(f"{self.folder} is not there. Watching goes on when it appears.")
+        if self._scanner.closed:
+            problems.append(
+                f"{self.folder / min(self._scanner.closed)} cannot be opened. Check its permissions."
+            )
+        return tuple(filter(None, problems))
+
+
+def _summary(stamps: dict[str, Stamp]) -> str:
+    return " ".join(str(number) for stamp in stamps.values() for number in stamp)
