@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from msdesk.gui.actions import Actions
 from msdesk.gui.jobs import Runner, Status
@@ -48,12 +48,13 @@ class StatusBar(QStatusBar):
         self.bar.setFixedSize(150, 8)
         self.cancel_button = action_button(actions["cancel"], "Cancel")
         self.work = QWidget()
+        self.work.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         row = QHBoxLayout(self.work)
         row.setContentsMargins(8, 0, 4, 0)
         row.setSpacing(10)
         for widget in (self.stage, self.bar, self.cancel_button):
             row.addWidget(widget)
-        self.addWidget(self.summary)
+        self.addWidget(self.summary, 1)
         self.addPermanentWidget(self.readout)
         self.addPermanentWidget(self.work)
         self.setMinimumHeight(self.fontMetrics().height() + 14)

@@ -150,9 +150,9 @@ class Workspace(QMainWindow):
             self.banner.show_message(" ".join(notice.message for notice in notices))
         elif state.project:
             cohort = state.cohort
-            text = f"Your work is saved as you go, in {state.project.path}"
+            text = f"Saved as you work: {state.project.path}"
             if excluded := sum(one.excluded and one.keep is None for one in cohort.samples):
-                text += f"\nQuality control excluded {counted(excluded)}. The sample list says why."
+                text += f"\nQuality control excluded {counted(excluded)}; the sample list says why."
             step = actions["compare_classifiers" if len(cohort.classes) > 1 else "group"]
             self.banner.show_message(text, "success", step)
 

@@ -28,7 +28,7 @@ class Example(Settings):
     low: float = param(1.0, "Low", "The start.", unit="Da", low=0)
     high: float = param(10.0, "High", "The end.")
     count: int | None = param(None, "Count", "How many.", low=1, high=5)
-    window: Width = param(Width(300), "Window", "How wide.")  # noqa: RUF009
+    window: Width = param(Width(300), "Window", "How wide.")
     on: bool = param(False, "On", "Whether to.")
 
     def __post_init__(self):

@@ -77,7 +77,7 @@ def test_a_dropped_folder_becomes_a_project_that_is_listed_as_recent(window, tmp
     wait_idle(window)
     window.findChild(ImportWizard).finish.click()
     wait_idle(window)
-    assert window.status.summary.text() == "4 spectra · 2 subjects · 2 classes"
+    assert window.status.summary.text() == "4 spectra · 2 subjects · 2 classes · 1 file skipped"
     assert str(window.state.project.path) in window.workspace.banner.text()
     window.commands.trigger("close")
     assert window.start.isVisible()

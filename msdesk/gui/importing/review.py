@@ -49,8 +49,9 @@ class Review(QWidget):
 
     def show_preview(self, preview: Preview) -> None:
         grouping = preview.grouping
-        labelled = any(sample.label for sample in grouping.samples)
-        self.verdict.show_message(grouping.description, "success" if labelled else "info")
+        classes = len({sample.label for sample in grouping.samples} - {""})
+        remark = " That gives one class; a study needs at least two." if classes == 1 else ""
+        self.verdict.show_message(grouping.description + remark, "success" if classes > 1 else "info")
         notices = [notice for notice in grouping.notices if notice.code not in _LISTED]
         if missing := _unmatched(grouping):
             notices.insert(0, Notice("unmatched", missing))

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSize, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
 
@@ -91,7 +91,7 @@ class SamplesPanel(EmptyStack):
             self._restore,
         ):
             bottom.addWidget(widget)
-        column = QVBoxLayout(self.content)
+        column = self._column = QVBoxLayout(self.content)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
         column.addLayout(top)
@@ -161,10 +161,17 @@ class SamplesPanel(EmptyStack):
         self._syncing = False
         self._describe()
 
+    def _keep_current_in_view(self) -> None:
+        self._column.activate()
+        self.view.scrollTo(self.view.currentIndex())
+
     def _describe(self) -> None:
         row, state = self._current_row(), self.state
         note = row.note if row else ""
         note = note if len(note) <= _LONGEST_NOTE else f"{note[:_LONGEST_NOTE]}…"
+        if note != self.note.text():
+            # The note takes its room from the table, and so might cover the very row that it is about.
+            QTimer.singleShot(0, self, self._keep_current_in_view)
         self.note.show_message(note, _LEVELS.get(row.status, "info") if row else "info")
         self.count.setText(f" {len(state.selected):,} of {len(state.cohort.samples):,} selected")
         excluded = [state.cohort.by_id[one].excluded for one in state.selected]

@@ -1,5 +1,6 @@
 """The samples and skipped files as a table. It filters and sorts itself: a proxy is too slow from Python."""
 
+import os.path
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -57,10 +58,13 @@ class SampleTable(QAbstractTableModel):
         """The row of each sample that is shown"""
         self._words: list[str] = []
         self._filter = "All"
+        self._shared = 0
+        """The length of the folders that all ids begin with, which are not shown"""
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._signs = {status: icon(name, LEVEL_COLOURS[level]) for status, (name, level) in _SIGNS.items()}
 
     def load(self, cohort: Cohort) -> None:
+        self._shared = _shared_folders([sample.id for sample in cohort.samples])
         self.every_row = [_row(sample) for sample in cohort.samples]
         self.every_row += [Row("skipped", one.id, "", "", "", one.reason) for one in cohort.skipped]
         self._arrange()
@@ -96,7 +100,7 @@ class SampleTable(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, column = self.rows[index.row()], index.column()
         if role == Role.DisplayRole and column == ID:
-            return _FIRST_SHOT.sub("", row.id)
+            return row.id if row.status == "skipped" else _FIRST_SHOT.sub("", row.id[self._shared :])
         if role in (Role.DisplayRole, Role.EditRole):
             return None if column == STATUS else row[column]
         if role == Role.DecorationRole:
@@ -141,6 +145,10 @@ def _row(sample: Sample) -> Row:
     plain = not sample.flags and sample.keep is None
     status = "used" if plain else "excluded" if sample.excluded else "flagged" if sample.flags else "used"
     return Row(status, sample.id, sample.label, sample.subject, sample.batch, "" if plain else sample.note)
+
+
+def _shared_folders(ids: list[str]) -> int:
+    return os.path.commonprefix([_FIRST_SHOT.sub("", one) for one in ids]).rfind("/") + 1
 
 
 @lru_cache(maxsize=2**16)
