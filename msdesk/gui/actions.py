@@ -117,7 +117,7 @@ class Actions(QObject):
         action.setEnabled(not reason)
 
     def _create(self, name: str, command: Command) -> QAction:
-        action = QAction(command.text, self, objectName=name)
+        action = QAction(command.text, self)
         if isinstance(command.shortcut, str):
             action.setShortcut(QKeySequence(command.shortcut))
         else:

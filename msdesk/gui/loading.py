@@ -1,30 +1,32 @@
 """Bringing in the heavy libraries while the first window is already up."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from PySide6.QtCore import QTimer
+from PySide6 import QtCore, QtGui, QtWidgets
 
 from msdesk.gui.child import call_in_child
 from msdesk.gui.jobs import Runner
 from msdesk.progress import Progress
 
 
-def load_libraries(jobs: Runner, loaded: Callable[[], None]) -> None:
-    """The core is imported on a worker. What creates Qt objects as it loads follows on the GUI thread."""
+def load_libraries(jobs: Runner, assembly: Iterator[None]) -> None:
+    """Import everything on a worker, and then run `assembly` a step at a time."""
 
-    def import_plotting(_: None) -> None:
-        import pyqtgraph  # noqa: F401
+    def steps() -> Iterator[None]:
+        # PySide makes each class on first use, which two threads must not do at once.
+        for module in (QtCore, QtGui, QtWidgets):
+            yield
+            for name in dir(module):
+                getattr(module, name)
+        jobs.start(_import_everything, assemble, failed=lambda error: jobs.failed.emit(error, "Starting"))
 
-        QTimer.singleShot(0, jobs, finish)
+    def assemble(_: None) -> None:
+        # The libraries' objects never die, and visiting them would make each full collection a stall.
+        gc.freeze()
+        _in_turns(jobs, assembly)
 
-    def finish() -> None:
-        if not jobs.closed:
-            # The libraries' objects never die, and visiting them would make each full collection a stall.
-            gc.freeze()
-            loaded()
-
-    jobs.start(_import_core, import_plotting)
+    _in_turns(jobs, steps())
 
 
 def warm_kernels(jobs: Runner) -> None:
@@ -32,9 +34,15 @@ def warm_kernels(jobs: Runner) -> None:
     jobs.warming = jobs.start(lambda progress: call_in_child(progress, _warm_up), failed=lambda _: None)
 
 
-def _import_core(_: Progress) -> None:
-    import msdesk.api
-    import msdesk.export  # noqa: F401
+def _in_turns(jobs: Runner, steps: Iterator[None]) -> None:
+    """The window paints and takes input between the steps."""
+    if not jobs.closed and next(steps, StopIteration) is None:
+        QtCore.QTimer.singleShot(0, jobs, lambda: _in_turns(jobs, steps))
+
+
+def _import_everything(_: Progress) -> None:
+    """No module makes a QObject as it is imported, so none ends up belonging to this thread."""
+    import msdesk.gui.handlers  # noqa: F401
     from msdesk.parallel import single_threaded_blas
 
     # For good: jobs overlap, and the end of one must not lift the limit under another.

@@ -1,6 +1,6 @@
 """The main window. It needs only Qt, so it shows at once; `load` brings in the rest behind it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self._restore_geometry()
 
     def load(self, warm_up: bool = False) -> None:
-        loading.load_libraries(self.jobs, self._assemble)
+        loading.load_libraries(self.jobs, self._assemble())
         if warm_up:
             loading.warm_kernels(self.jobs)
 
@@ -107,15 +107,16 @@ class MainWindow(QMainWindow):
         self._collector.stop()
         event.accept()
 
-    def _assemble(self) -> None:
+    def _assemble(self) -> Iterator[None]:
         from msdesk.gui.handlers import Handlers
         from msdesk.gui.state import AppState
         from msdesk.gui.workspace import Workspace
 
         state = self.state = AppState(self.jobs, self.commands, self.appearance)
         self.workspace = Workspace(state)
-        self.handlers = Handlers(state, self.workspace, self)
         self.pages.addWidget(self.workspace)
+        yield from self.workspace.build()
+        self.handlers = Handlers(state, self.workspace, self)
         self.menus.add_workspace(self.workspace.view_actions, self.workspace.dock_actions)
         self.status.follow(state)
         state.project_changed.connect(self._show_page)

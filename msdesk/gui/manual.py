@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QUrl, qVersion
@@ -15,6 +16,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import (
@@ -33,10 +35,12 @@ from msdesk.gui.widgets.basics import set_role, tool_button
 from msdesk.version import __version__
 
 _MARGIN = 24
+_LINE_PERCENT = 125
 
 
 def show_about(parent: QWidget) -> None:
-    box = QMessageBox(parent, windowTitle="About msdesk", text=f"msdesk {__version__}")
+    box = QMessageBox(parent, text=f"msdesk {__version__}")
+    box.setWindowTitle("About msdesk")
     box.setInformativeText(
         "From raw MALDI and SELDI-TOF spectra to a classifier you can trust. "
         f"For research use only.\n\nBuilt with Qt {qVersion()} and PySide6, under the LGPL."
@@ -48,11 +52,11 @@ def show_about(parent: QWidget) -> None:
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget, folder: Path | None = None) -> None:
-        super().__init__(parent, windowTitle="msdesk manual")
+        super().__init__(parent)
+        self.setWindowTitle("msdesk manual")
         self.pages = _Pages()
-        self.search = QLineEdit(
-            placeholderText="Find on this page", clearButtonEnabled=True, maximumWidth=260
-        )
+        self.search = QLineEdit(placeholderText="Find on this page", clearButtonEnabled=True)
+        self.search.setMaximumWidth(260)
         self.search.returnPressed.connect(self._find)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
         row = QHBoxLayout()
@@ -91,6 +95,9 @@ class _Pages(QTextBrowser):
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() + 1)
+        self.setFont(font)
         self.anchorClicked.connect(self._follow)
         self.sourceChanged.connect(self._typeset)
 
@@ -117,10 +124,7 @@ class _Pages(QTextBrowser):
         document.setDocumentMargin(_MARGIN)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
-                form = table.format()
-                form.setCellPadding(5)
-                form.setBorderBrush(self.palette().mid())
-                table.setFormat(form)
+                self._rule(table)
         for block in self._blocks():
             form = block.blockFormat()
             if form.headingLevel():
@@ -128,12 +132,29 @@ class _Pages(QTextBrowser):
                 form.setBottomMargin(8)
             elif form.hasProperty(QTextFormat.Property.BlockCodeLanguage):
                 form.setBackground(self.palette().window())
+            elif "\ufffc" not in block.text():  # A picture's line would grow in proportion too.
+                form.setLineHeight(_LINE_PERCENT, form.LineHeightTypes.ProportionalHeight.value)
             QTextCursor(block).setBlockFormat(form)
         self._fit_pictures()
         for block in self._blocks():
             if block.blockFormat().headingLevel() and _anchor(block.text()) == source.fragment():
                 top = document.documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(round(top) - _MARGIN)
+
+    def _rule(self, table: QTextTable) -> None:
+        form = table.format()
+        form.setCellPadding(5)
+        form.setBorder(0)
+        form.setTopMargin(10)
+        form.setBottomMargin(12)
+        table.setFormat(form)
+        for row, column in product(range(table.rows()), range(table.columns())):
+            cell = table.cellAt(row, column)
+            lined = cell.format().toTableCellFormat()
+            lined.setBottomBorder(1)
+            lined.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+            lined.setBottomBorderBrush(self.palette().mid())
+            cell.setFormat(lined)
 
     def _fit_pictures(self) -> None:
         room = self.viewport().width() - 3 * _MARGIN

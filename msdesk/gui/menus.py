@@ -28,7 +28,8 @@ def fill(target: QMenu | QToolBar, actions: Actions, names: Iterable[str]) -> No
 
 
 def make_toolbar(actions: Actions) -> QToolBar:
-    bar = QToolBar("Steps", objectName="toolbar", movable=False, iconSize=QSize(20, 20))
+    bar = QToolBar("Steps", movable=False, iconSize=QSize(20, 20))
+    bar.setObjectName("toolbar")
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     fill(bar, actions, _STEPS)
     gap = QWidget()

@@ -22,7 +22,9 @@ class ShelfPanel(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
         self.tree.setAccessibleName("Studies and models")
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.DoubleClicked)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -36,7 +38,9 @@ class ShelfPanel(QWidget):
             for text, key in (("Resume", ""), ("Rename", "F2"), ("Delete", "Del"))
         )
         self.resume_action.triggered.connect(self._resume)
-        self.rename_action.triggered.connect(lambda: self.tree.editItem(self.tree.currentItem(), 0))
+        self.rename_action.triggered.connect(
+            lambda: self.tree.edit(self.tree.currentIndex().siblingAtColumn(0))
+        )
         self.delete_action.triggered.connect(self._delete)
         self.tree.addActions([self.resume_action, self.rename_action, self.delete_action])
         self._empty = text_label(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar
 
 from msdesk.gui.actions import Actions
 from msdesk.gui.jobs import Runner, Status
-from msdesk.gui.widgets.basics import action_button, counted, text_label
+from msdesk.gui.widgets.basics import action_button, counted, named, text_label
 
 if TYPE_CHECKING:
     from msdesk.gui.state import AppState
@@ -44,7 +44,7 @@ class StatusBar(QStatusBar):
         self.summary.setIndent(6)
         self.summary.setMinimumWidth(1)
         self.readout.setMinimumWidth(1)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedSize(150, 8)
         self.cancel_button = action_button(actions["cancel"], "Cancel")
         self.work = QWidget()

@@ -1,5 +1,6 @@
 """The views in their tabs, and the panels around them."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSize, Qt
@@ -23,6 +24,13 @@ from msdesk.gui.widgets.basics import counted, text_label, tool_button
 Area = Qt.DockWidgetArea
 Feature = QDockWidget.DockWidgetFeature
 _LEFT_SHARE, _RIGHT_SHARE, _SHELF_SHARE = 0.26, 0.22, 0.22
+_VIEWS: dict[str, Callable[[AppState], QWidget]] = {
+    "spectra": SpectraView,
+    "overview": OverviewView,
+    "peaks": PeaksView,
+    "results": ResultsView,
+    "predictions": PredictionsView,
+}
 # These need the width, and have no use for the preprocessing beside them.
 _WIDE_VIEWS = ("results", "predictions")
 
@@ -31,26 +39,10 @@ class Workspace(QMainWindow):
     def __init__(self, state: AppState) -> None:
         super().__init__(None, Qt.WindowType.Widget)
         self.state = state
-        self.views: dict[str, QWidget] = {
-            "spectra": SpectraView(state),
-            "overview": OverviewView(state),
-            "peaks": PeaksView(state),
-            "results": ResultsView(state),
-            "predictions": PredictionsView(state),
-        }
-        self.samples, self.shelf, self.preprocess = (
-            SamplesPanel(state),
-            ShelfPanel(state),
-            PreprocessPanel(state),
-        )
-        self.docks = {
-            "samples": _dock("samples", "Samples", self.samples),
-            "shelf": _dock("shelf", "Studies and models", self.shelf),
-            "preprocess": _dock("preprocess", "Preprocessing", self.preprocess),
-        }
+        self.views: dict[str, QWidget] = {}
+        self.docks: dict[str, QDockWidget] = {}
+        self.view_actions: list[QAction] = []
         self.banner, self.tabs = Banner(closable=True), QTabWidget()
-        self.view_actions = [self._add_view(name, view) for name, view in self.views.items()]
-        self.dock_actions = [dock.toggleViewAction() for dock in self.docks.values()]
         centre = QWidget()
         column = QVBoxLayout(centre)
         column.setContentsMargins(0, 2, 0, 0)
@@ -61,6 +53,24 @@ class Workspace(QMainWindow):
         self.setContentsMargins(5, 0, 5, 5)
         self._arranged = False
         self._put_aside: set[str] = set()
+
+    def build(self) -> Iterator[None]:
+        """Make the views and panels, pausing after each so that the window stays responsive."""
+        state = self.state
+        for name, view in _VIEWS.items():
+            self.views[name] = view(state)
+            self.view_actions.append(self._add_view(name, self.views[name]))
+            yield
+        self.samples, self.shelf = SamplesPanel(state), ShelfPanel(state)
+        yield
+        self.preprocess = PreprocessPanel(state)
+        self.docks = {
+            "samples": _dock("samples", "Samples", self.samples),
+            "shelf": _dock("shelf", "Studies and models", self.shelf),
+            "preprocess": _dock("preprocess", "Preprocessing", self.preprocess),
+        }
+        self.dock_actions = [dock.toggleViewAction() for dock in self.docks.values()]
+        yield
         self._place_docks()
         self.tabs.currentChanged.connect(self._make_room)
         state.view_requested.connect(self.show_view)
@@ -162,7 +172,8 @@ class Workspace(QMainWindow):
 
 
 def _dock(name: str, title: str, content: QWidget) -> QDockWidget:
-    dock = QDockWidget(title, objectName=name)
+    dock = QDockWidget(title)
+    dock.setObjectName(name)
     dock.setFeatures(Feature.DockWidgetClosable | Feature.DockWidgetMovable)
     close = tool_button("dismiss", "Hide this panel. The View menu brings it back.")
     close.setIconSize(QSize(13, 13))

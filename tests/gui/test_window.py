@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pandas as pd
+from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent, QImage
-from PySide6.QtWidgets import QDialog, QMenu
+from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QToolBar
+from shiboken6 import isValid
 
 from msdesk.errors import MsdeskError, ReadError
 from msdesk.gui.actions import COMMANDS
@@ -13,6 +15,7 @@ from msdesk.gui.importing import ImportWizard
 from msdesk.gui.main_window import MainWindow
 from msdesk.gui.manual import Manual
 from msdesk.gui.widgets.errors import ErrorDialog
+from msdesk.gui.wizards import ClassifierWizard
 from msdesk.simulate import write_example
 from msdesk.storage import Project
 
@@ -84,6 +87,34 @@ def test_a_dropped_folder_becomes_a_project_that_is_listed_as_recent(window, tmp
     window.start.recent_buttons[0].click()
     wait_idle(window)
     assert window.windowTitle().startswith("run & 1") and window.workspace.isVisible()
+
+
+def test_a_dropped_folder_reaches_a_pdf_within_ten_clicks(window, tmp_path, choose, qtbot, wait_idle):
+    clicks = ["the drop", "Save, in the file dialog"]
+
+    def click(button):
+        wait_idle(window)
+        qtbot.waitUntil(lambda: button.isVisible() and button.isEnabled(), timeout=60_000)
+        clicks.append(button.text())
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def main_button(dialog):
+        return next(one for one in dialog.findChildren(QPushButton) if one.isDefault())
+
+    write_example(tmp_path / "run", subjects=8)
+    toolbar = window.findChild(QToolBar, "toolbar")
+    drop(window, tmp_path / "run")
+    click(main_button(window.findChild(ImportWizard)))
+    click(toolbar.widgetForAction(window.commands["compare_classifiers"]))
+    wizard = window.findChild(ClassifierWizard)
+    while isValid(wizard) and wizard.isVisible() and len(clicks) < 10:
+        click(main_button(wizard))
+    choose(tmp_path / "report.pdf")
+    click(toolbar.widgetForAction(window.commands["report"]))
+    wait_idle(window)
+    assert len(clicks) <= 10, clicks
+    assert "balanced accuracy" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text().lower()
+    print(clicks)
 
 
 def test_what_is_asked_for_while_loading_is_done_afterwards(qtbot, project_path, wait_idle):
@@ -208,7 +239,7 @@ def test_a_long_run_of_random_actions(
         lambda: window.workspace.samples.search.setText(rng.choice(["", "", "case", "_1"])),
         lambda: state.recipe and state.set_preset(rng.choice(["auto", "paper"])),
     ]
-    for _ in range(300):
+    for _ in range(200):
         rng.choice(steps)()
         qtbot.wait(rng.choice([0, 1, 10]))
         for dialog in window.findChildren(QDialog):

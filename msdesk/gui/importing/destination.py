@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 from msdesk.gui.preferences import PROJECT_SUFFIX, example_path, new_project_path
 from msdesk.gui.state import AppState
 from msdesk.gui.state.document import unused_path
-from msdesk.gui.widgets.basics import button, text_label, tooltip
+from msdesk.gui.widgets.basics import button, named, text_label, tooltip
 from msdesk.gui.widgets.choosers import choose_save_path, file_name
 
 
@@ -26,7 +26,7 @@ class Destination(QWidget):
         super().__init__()
         self.path = unused_path(new_project_path(file_name(name_of(paths)), paths))
         self._open = state.project.path if state.project and not state.document.locked_reason else None
-        self.choice = QComboBox(accessibleName="Where the spectra go")
+        self.choice = named(QComboBox(), "Where the spectra go")
         self.choice.addItems(["Start a new project", "Add to the open project"])
         # Measurements do not belong among simulated spectra.
         self.choice.setCurrentIndex(bool(self._open and self._open != example_path().resolve()))

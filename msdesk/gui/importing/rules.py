@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from msdesk.data import Sample
 from msdesk.gui.importing.survey import Rule, without_classes
 from msdesk.gui.jobs import Runner
-from msdesk.gui.widgets.basics import button, text_label, tooltip
+from msdesk.gui.widgets.basics import button, named, text_label, tooltip
 from msdesk.gui.widgets.choosers import choose_files
 from msdesk.gui.widgets.errors import show_error
 from msdesk.readers import (
@@ -178,7 +178,8 @@ class NameChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._example: Sample | None = None
-        self.separators = QLineEdit(NameRule().separators, toolTip="Each of these characters ends a part.")
+        self.separators = QLineEdit(NameRule().separators)
+        self.separators.setToolTip("Each of these characters ends a part.")
         self.class_part, self.subject_part = _narrow_choice("Class part"), _narrow_choice("Subject part")
         form = _form(self)
         form.addRow("Cut at", self.separators)
@@ -212,7 +213,7 @@ class NameChooser(QWidget):
 
 def _narrow_choice(name: str) -> QComboBox:
     """One that a long entry does not widen."""
-    choice = QComboBox(accessibleName=name, minimumContentsLength=10)
+    choice = named(QComboBox(minimumContentsLength=10), name)
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return choice
 

@@ -18,7 +18,7 @@ from msdesk.gui.importing.survey import Found, Preview, preview, read_paths
 from msdesk.gui.jobs import Job
 from msdesk.gui.state import AppState
 from msdesk.gui.status import describe_status, show_status
-from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.basics import button, counted, named, text_label
 from msdesk.gui.widgets.errors import error_message
 from msdesk.readers import Grouping
 
@@ -48,8 +48,9 @@ class ImportWizard(QDialog):
         self._reading: Job | None = None
         self.title, self.tally = text_label(role="title"), text_label(wrap=True)
         self.title.setMinimumWidth(1)
-        self.bar = QProgressBar(textVisible=False, maximumHeight=8, accessibleName="Reading")
-        self.kind = QComboBox(accessibleName="Read the files as")
+        self.bar = named(QProgressBar(textVisible=False), "Reading")
+        self.bar.setFixedHeight(8)
+        self.kind = named(QComboBox(), "Read the files as")
         self.kind.addItems(list(_KINDS))
         self.only_selected = QCheckBox(f"&Only the {len(state.selected):,} selected spectra")
         self.rules, self.review = RuleChooser(state.jobs), Review()

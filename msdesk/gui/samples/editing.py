@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QCompleter, QInputDialog, QWidget
+from PySide6.QtWidgets import QCompleter, QInputDialog, QWidget
 
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import counted
@@ -42,8 +42,8 @@ def ask_for(field: str, state: AppState, parent: QWidget) -> None:
     dialog.setComboBoxItems(["", *values_in_use(state, field)])
     dialog.setTextValue(present.pop() if len(present) == 1 else "")
     # Completion would turn a new "S1" into an existing "S10".
-    for choice in dialog.findChildren(QComboBox):
-        choice.completer().setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    for completer in dialog.findChildren(QCompleter):
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
     dialog.textValueSelected.connect(lambda typed: set_field(state, ids, field, typed))
     dialog.open()
 

@@ -12,7 +12,7 @@ from msdesk.gui.samples import editing
 from msdesk.gui.samples.table import FILTERS, HEADERS, ID, NOTE, Row, SampleTable
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner, Level
-from msdesk.gui.widgets.basics import action_button, text_label
+from msdesk.gui.widgets.basics import action_button, named, text_label
 from msdesk.gui.widgets.empty import EmptyStack
 from msdesk.gui.widgets.table import copy_rows, selected_places, style_table
 
@@ -26,18 +26,16 @@ class SamplesPanel(EmptyStack):
         super().__init__(QWidget())
         self.state = state
         self._syncing = False
-        self.search = QLineEdit(
-            placeholderText="Filter", clearButtonEnabled=True, accessibleName="Filter samples"
-        )
+        self.search = named(QLineEdit(placeholderText="Filter", clearButtonEnabled=True), "Filter samples")
         self.search.addAction(icon("search", "#7d8a9b"), QLineEdit.ActionPosition.LeadingPosition)
-        self.which = QComboBox(accessibleName="Which samples to show")
+        self.which = named(QComboBox(), "Which samples to show")
         self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         for name in FILTERS:
             self.which.addItem(name, name)
         self.table = SampleTable(state, self)
         self.view = self._make_view()
-        self.note, self.count = Banner(), text_label(role="muted")
-        self.count.setMinimumWidth(1)
+        self.note, self.tally = Banner(), text_label(role="muted")
+        self.tally.setMinimumWidth(1)
         self._exclude = action_button(state.actions["exclude"], role="link")
         self._restore = action_button(state.actions["restore"], role="link")
         self._lay_out()
@@ -56,7 +54,8 @@ class SamplesPanel(EmptyStack):
         copy_rows([HEADERS, *(self._selected_rows() or self.table.rows)])
 
     def _make_view(self) -> QTableView:
-        view = QTableView(accessibleName="Samples", iconSize=QSize(14, 14))
+        view = named(QTableView(), "Samples")
+        view.setIconSize(QSize(14, 14))
         view.setModel(self.table)
         style_table(view)
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -84,7 +83,7 @@ class SamplesPanel(EmptyStack):
         top.addWidget(self.search, 1)
         top.addWidget(self.which)
         bottom.setSpacing(0)
-        bottom.addWidget(self.count, 1)
+        bottom.addWidget(self.tally, 1)
         for widget in (
             action_button(self.state.actions["set_class"], role="link"),
             self._exclude,
@@ -173,7 +172,7 @@ class SamplesPanel(EmptyStack):
             # The note takes its room from the table, and so might cover the very row that it is about.
             QTimer.singleShot(0, self, self._keep_current_in_view)
         self.note.show_message(note, _LEVELS.get(row.status, "info") if row else "info")
-        self.count.setText(f" {len(state.selected):,} of {len(state.cohort.samples):,} selected")
+        self.tally.setText(f" {len(state.selected):,} of {len(state.cohort.samples):,} selected")
         excluded = [state.cohort.by_id[one].excluded for one in state.selected]
         restorable = bool(excluded) and all(excluded)
         self._restore.setVisible(restorable)

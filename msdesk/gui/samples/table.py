@@ -1,9 +1,9 @@
 """The samples and skipped files as a table. It filters and sorts itself: a proxy is too slow from Python."""
 
-import os.path
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
@@ -148,7 +148,11 @@ def _row(sample: Sample) -> Row:
 
 
 def _shared_folders(ids: list[str]) -> int:
-    return os.path.commonprefix([_FIRST_SHOT.sub("", one) for one in ids]).rfind("/") + 1
+    first, last = (
+        _FIRST_SHOT.sub("", one).split("/")[:-1] for one in (min(ids, default=""), max(ids, default=""))
+    )
+    shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
+    return sum(len(folder) + 1 for folder, _ in shared)
 
 
 @lru_cache(maxsize=2**16)

@@ -27,8 +27,6 @@ from msdesk.progress import Progress
 from msdesk.recipe import Recipe
 from msdesk.storage import Project
 
-VIEWS = ("spectra", "overview", "peaks", "results", "predictions")
-
 
 class AppState(QObject):
     """Use it on the GUI thread. Its values are immutable, so read them there and hand them to a job.
@@ -115,7 +113,7 @@ class AppState(QObject):
             self.selection_changed.emit()
 
     def show_view(self, name: str) -> None:
-        """Bring one of `VIEWS` to the front."""
+        """Bring "spectra", "overview", "peaks", "results" or "predictions" to the front."""
         self.view_requested.emit(name)
 
     def show_range(self, low: float, high: float) -> None:

@@ -1,6 +1,6 @@
 """Parts that every view shares. Import each from its module: the light ones load before numpy does.
 
-basics   text_label, button, tool_button, action_button, tooltip, set_role, counted
+basics   text_label, button, tool_button, action_button, tooltip, named, set_role, counted
 banner   Banner, NoticeList
 choosers choose_save_path, choose_files, choose_folder
 empty    EmptyView, EmptyStack

@@ -2,12 +2,15 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 from msdesk.gui.icons import icon
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def text_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -36,6 +39,12 @@ def tool_button(picture: str, name: str) -> QToolButton:
 def action_button(action: QAction, text: str = "", role: str = "") -> QPushButton:
     """A button that triggers `action`, and is disabled with the same reason whenever that is."""
     return _ActionButton(action, text or action.text().replace("&", ""), role)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Gives a widget that has no label of its own a name for screen readers."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def set_role(widget: QWidget, value: object, name: str = "role") -> None:
