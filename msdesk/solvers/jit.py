@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled and cached."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from msdesk.files import cache_folder
+from msdesk.solvers.frozen import use_shipped_kernels
 from msdesk.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -15,8 +17,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
-if "NUMBA_CACHE_DIR" not in os.environ:
-    # An installation folder may be read-only, and a bundle's default depends on the working directory.
+if getattr(sys, "frozen", False):
+    use_shipped_kernels()
+elif "NUMBA_CACHE_DIR" not in os.environ:
+    # An installation folder may be read-only.
     numba.config.CACHE_DIR = str(cache_folder() / f"kernels-{__version__}")  # type: ignore[attr-defined]
 
 
