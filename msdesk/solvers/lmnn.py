@@ -13,21 +13,27 @@ from scipy.linalg import solve_triangular
 
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
-from msdesk.solvers.lmnn_descent import descend
+from msdesk.solvers.lmnn_descent import descend, metric_gradient
 from msdesk.solvers.neighbours import nearest_rows, squared_distances
 
 _LEAST_RIDGE = 1e-6
 _ROUGH_STAGE = (0.2, 3e-2)
-_LAST_STAGE = (0.008, 5e-4)
+_RESHAPING_STAGE = (0.2, 1e-3)
+_LAST_STAGE = (0.007, 5e-4)
 """The width over which the hinge is rounded, and the relative gain per round at which a stage ends.
 
 Rounding raises the exact objective by at most half the width, as a share of it.
 """
-_STIFF_STAGE = (0.004, 1e-5)
+_STIFF_STAGE = (0.004, 1e-6)
 _STIFF_BELOW = 5
 """Classes far apart have a pull of only a few costs. The hinge is then a wall, along which steps creep."""
 _SPARE = 3
+_MOST_ADDITIONS = 2
+_CLEAR_SLOPE = 0.05
+_NEW_SHARE = 0.15
 _NEGLIGIBLE = 3e-4
+_WEAK = 2e-2
+"""Shares of the metric's largest eigenvalue. A weak dimension may be a missing one that is slow to grow."""
 _NUDGE = 0.03
 _LARGEST_NUDGE = 0.3
 _COLLAPSED = 0.01
@@ -106,18 +112,47 @@ def solve(problem: Problem, progress: Progress, start: Floats | None = None) -> 
         return np.eye(z.shape[1])
     if start is None or (problem.x[:, : len(start)] @ start).var(axis=0).sum() < _COLLAPSED:
         # One step of power iteration leans the start towards the directions that part the classes.
-        projection = z.T @ (z @ _noise(z.shape[1], classes))
-        projection *= np.sqrt(len(z) / (np.square(z @ projection).sum() or 1))
-        used = _used_dimensions(problem.descend(projection, *_ROUGH_STAGE, progress))
+        guess = z.T @ (z @ _noise(z.shape[1], classes))
+        guess *= np.sqrt(len(z) / (np.square(z @ guess).sum() or 1))
+        used = _used_dimensions(problem.descend(guess, *_ROUGH_STAGE, progress))
     else:
         used = _used_dimensions(problem.pull_factor[: len(start)].T @ start)
+    projection, width = _settle(problem, used, progress)
+    for _ in range(_MOST_ADDITIONS):
+        missing = _missing_dimension(problem, projection, width)
+        if missing is None:
+            break
+        wider = with_spare_dimensions(_used_dimensions(np.column_stack([projection, missing])))
+        used = _used_dimensions(problem.descend(wider, *_RESHAPING_STAGE, progress))
+        projection, width = _settle(problem, used, progress)
+    return problem.unwhiten(projection)
+
+
+def _settle(problem: Problem, used: Floats, progress: Progress) -> tuple[Floats, float]:
+    """Descend until L has dimensions to spare. Also gives the width at which the hinge was last rounded."""
     while True:
-        projection = problem.descend(with_spare_dimensions(used), *_LAST_STAGE, progress)
+        width, tolerance = _LAST_STAGE
+        projection = problem.descend(with_spare_dimensions(used), width, tolerance, progress)
         if np.vdot(projection, projection) < _STIFF_BELOW * problem.cost:
-            projection = problem.descend(projection, *_STIFF_STAGE, progress)
+            width, tolerance = _STIFF_STAGE
+            projection = problem.descend(projection, width, tolerance, progress)
         used = _used_dimensions(projection)
-        if used.shape[1] < projection.shape[1] or used.shape[1] == len(used):
-            return problem.unwhiten(projection)
+        if not used.shape[1] == projection.shape[1] < len(used):
+            return projection, width
+
+
+def _missing_dimension(problem: Problem, projection: Floats, width: float) -> Floats | None:
+    """A new dimension that would clearly lower the objective. Descent alone can settle without it."""
+    gradient = metric_gradient(problem.whitened, problem.y, problem.targets, problem.cost, projection, width)
+    basis = np.linalg.qr(_used_dimensions(projection, _WEAK))[0]
+    gradient -= basis @ (basis.T @ gradient)
+    gradient -= (gradient @ basis) @ basis.T
+    try:
+        # Far cheaper than eigenvalues, and it nearly always succeeds.
+        np.linalg.cholesky(gradient + _CLEAR_SLOPE * np.eye(len(gradient)))
+    except np.linalg.LinAlgError:
+        return np.linalg.eigh(gradient)[1][:, 0] * (_NEW_SHARE * np.linalg.norm(projection))
+    return None
 
 
 def with_spare_dimensions(projection: Floats, spare: int = _SPARE) -> Floats:
@@ -136,7 +171,7 @@ def _noise(columns: int, used: int, spare: int = _SPARE) -> Floats:
     return np.random.default_rng(0).standard_normal((columns, rank))
 
 
-def _used_dimensions(projection: Floats) -> Floats:
+def _used_dimensions(projection: Floats, least: float = _NEGLIGIBLE) -> Floats:
     """Nearly the same metric, without its negligible dimensions."""
     strengths, rotation = np.linalg.eigh(projection.T @ projection)
-    return projection @ rotation[:, strengths > _NEGLIGIBLE * strengths[-1]]
+    return projection @ rotation[:, strengths > least * strengths[-1]]

@@ -16,6 +16,7 @@ _STEPS_PER_ROUND = 10
 _MOST_ROUNDS = 100
 _FIRST_REACH = 1.3
 _AMPLE_REACH = 4
+_FAINT = 1e-12
 _PRODUCTS_BETWEEN_CHECKS = 2e8
 
 
@@ -56,6 +57,18 @@ def descend(
         if settled:
             break
     return best
+
+
+def metric_gradient(
+    z: Floats, y: Ints, targets: Ints, cost: float, projection: Floats, width: float
+) -> Floats:
+    """The objective's gradient in M = LLᵀ. At the optimum it has no negative eigenvalue."""
+    points = np.dot(z, projection)
+    # Extra dimensions too faint to change a distance feel the forces that real ones would.
+    probed = np.hstack([points, _FAINT * z])
+    forces = np.empty_like(probed)
+    _push(probed, *_list_impostors(points, y, targets, 1.0, width), targets, cost, width, forces)
+    return np.eye(z.shape[1]) + z.T @ forces[:, points.shape[1] :] / (2 * _FAINT)
 
 
 def _assess(

@@ -29,8 +29,8 @@ def test_votes_agree_with_scikit_learns_forest(clouds):
     peer = RandomForestClassifier(600, oob_score=True, random_state=0).fit(x, y)
     assert np.abs(fitted.scores(x_test) - peer.predict_proba(x_test)).mean() < 0.025
     shares = peer.oob_decision_function_
-    clear = np.diff(np.sort(shares))[:, -1] > 0.15
-    assert clear.sum() > 40
+    clear = np.diff(np.sort(shares))[:, -1] > 0.25  # Four standard errors of the peer's vote.
+    assert clear.sum() > 25
     np.testing.assert_array_equal(fitted.training_predictions(x)[clear], shares.argmax(axis=1)[clear])
 
 

@@ -72,6 +72,28 @@ def test_cold_and_warm_fits_are_within_half_a_percent_at_20_features(clouds, siz
     assert problem.objective(solve(problem, Progress())) == pytest.approx(optimum, rel=5e-3)
 
 
+def test_a_start_that_lacks_a_dimension_gains_it(clouds):
+    problem = problem_of(*clouds((5,) * 5, 15, apart=3)[:2])
+    best = solve(problem, Progress())
+    left, sizes, _ = np.linalg.svd(problem.pull_factor.T @ best, full_matrices=False)
+    lacking = problem.unwhiten(left[:, :2] * sizes[:2])
+    assert problem.objective(lacking) > 1.5 * problem.objective(best)
+    assert problem.objective(solve(problem, Progress(), lacking)) < 1.005 * problem.objective(best)
+
+
+def test_the_gradient_in_the_metric_matches_finite_differences(clouds):
+    problem = problem_of(*clouds((9, 8, 7), 5)[:2])
+    projection, new = np.hsplit(np.random.default_rng(0).normal(scale=3, size=(5, 3)), [2])
+    projection = projection.copy()
+    gradient = lmnn_descent.metric_gradient(
+        problem.whitened, problem.y, problem.targets, 1.0, projection, 1e-9
+    )
+    before, after = (
+        problem.objective(problem.unwhiten(np.hstack([projection, size * new]))) for size in (0, 1e-4)
+    )
+    assert (after - before) / 1e-8 == pytest.approx((new.T @ gradient @ new).item(), rel=1e-3)
+
+
 def test_the_span_of_the_rows_loses_nothing(clouds):
     x, y, _ = clouds((9, 7), 40)
     # The ridge is in mean eigenvalues, over 16 dimensions in the span and over 40 outside it.
