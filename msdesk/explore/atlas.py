@@ -102,11 +102,11 @@ class Atlas:
     def _summarise(self, rows: Ints, progress: Progress) -> Summary:
         points = len(self.axis(progress).x)
         total, squares = np.zeros(points), np.zeros(points)
-        low, high, origin = np.full(points, np.inf), np.full(points, -np.inf), None
+        low, high = np.full(points, np.inf), np.full(points, -np.inf)
+        # Sums about the first row keep a small spread from vanishing beside a large mean.
+        origin = next(self.blocks(rows[:1], progress))[0]
         for block in self.blocks(rows, progress):
             low, high = np.minimum(low, block.min(axis=0)), np.maximum(high, block.max(axis=0))
-            # Sums about the first row keep a small spread from vanishing beside a large mean.
-            origin = block[0].copy() if origin is None else origin
             block -= origin
             total += block.sum(axis=0)
             squares += np.einsum("ij,ij->j", block, block)

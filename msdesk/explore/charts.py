@@ -51,9 +51,9 @@ def overlay(
     note = "" if len(ids) == 1 else f"{len(ids)} spectra, the current one on top"
     if atlas and len(ids) > MOST_CURVES:
         rows = np.array([atlas.row_of[one] for one in ids if one in atlas.row_of], np.int64)
-        behind = _ranges(atlas, rows, progress)
-        note = f"the current spectrum over the range of {len(rows):,}"
-        note += f" ({len(ids) - len(rows):,} excluded not drawn)" if len(rows) < len(ids) else ""
+        behind, main = _ranges(atlas, rows, progress), replace(main, label="", role="current")
+        note = f"over the range of {len(ids):,} spectra"
+        note += f", less {len(ids) - len(rows):,} excluded" if len(rows) < len(ids) else ""
     elif len(ids) > MOST_CURVES:
         behind, note = [], f"the current spectrum alone, until all {len(ids):,} are preprocessed"
     else:

@@ -4,6 +4,7 @@ All use the recipe's features, standardised.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from msdesk.progress import Progress
 METHODS = {"pca": "PCA", "mds": "MDS", "isomap": "Isomap", "lle": "LLE", "laplacian": "Laplacian eigenmap"}
 MOST_SPECTRA = 800
 """For whatever takes time that grows faster than the number of spectra."""
-NEIGHBOURS = 12
+_NEIGHBOURS = (12, 18, 27, 40, 60, 90)
 _LEAST_SPECTRA = 3
 # Each spectrum is tied to all others with this total weight, so that separate clusters stay one graph.
 _LOOSE_TIES = 0.1
@@ -63,13 +64,13 @@ def make_tree(atlas: Atlas, progress: Progress) -> Tree:
     return atlas.once("tree", lambda: _make_tree(atlas, progress))
 
 
-def embed(x: Floats, method: str, progress: Progress) -> Floats:
+def embed(x: Floats, method: str, neighbours: int, progress: Progress) -> Floats:
     """(rows, 2) coordinates for centred `x`. Where it has only one direction, the second is 0."""
     if method in ("isomap", "lle"):
-        embedder = (Isomap if method == "isomap" else Lle)(False, min(NEIGHBOURS, len(x) - 1))
+        embedder = (Isomap if method == "isomap" else Lle)(False, neighbours)
         points = embedder.fit(x, np.zeros(len(x), np.int64), 2, Context(progress=progress)).transform(x)
     elif method == "laplacian":
-        points = _laplacian_eigenmap(x)
+        points = _laplacian_eigenmap(x, neighbours)
     else:
         scores, lengths, _ = principal_components(x)
         points = scores[:, :2] * lengths[:2]
@@ -82,10 +83,26 @@ def embed(x: Floats, method: str, progress: Progress) -> Floats:
     return points
 
 
+def enough_neighbours(x: Floats) -> int:
+    """One step more than joins the rows into one graph: each part of a broken graph shrinks to a point."""
+    from scipy.sparse.csgraph import connected_components
+
+    most = max(len(x) // 2, 2)
+    neighbours = nearest(x, min(_NEIGHBOURS[-1], most))
+    linked = np.zeros((len(x), len(x)), bool)
+    for fewer, count in pairwise((_NEIGHBOURS[0] // 2, *_NEIGHBOURS)):
+        np.put_along_axis(linked, neighbours[:, :fewer], True, axis=1)
+        if connected_components(linked, directed=False)[0] == 1:
+            return min(count, most)
+    return neighbours.shape[1]
+
+
 def _make_map(atlas: Atlas, method: str, progress: Progress) -> Map:
     linear = method == "pca" and len(atlas.extraction(progress).mz) <= MOST_SPECTRA
     rows, x, note = _features(atlas, len(atlas.ids) if linear else MOST_SPECTRA, progress)
-    points, axes = embed(x, method, progress), ("Dimension 1", "Dimension 2")
+    neighbours = 0 if method in ("pca", "mds") else enough_neighbours(x)
+    note += f", {neighbours} neighbours" if neighbours else ""
+    points, axes = embed(x, method, neighbours, progress), ("Dimension 1", "Dimension 2")
     if method == "pca":
         first, second = (points**2).sum(axis=0) / (x**2).sum()
         axes = (f"Component 1 ({first:.0%} of variance)", f"Component 2 ({second:.0%} of variance)")
@@ -118,7 +135,7 @@ def _features(atlas: Atlas, most: int, progress: Progress) -> tuple[Ints, Floats
     if not x.any():
         raise DataError("The spectra are all alike in every feature. Check the import and the preprocessing.")
     spectra = f"{count:,}" if len(rows) == count else f"an even subsample of {len(rows):,} of the {count:,}"
-    return rows, x, f"{spectra} spectra, {x.shape[1]:,} standardised features"
+    return rows, x, f"{spectra} spectra, {x.shape[1]:,} features"
 
 
 def _distances(x: Floats) -> Floats:
@@ -127,10 +144,10 @@ def _distances(x: Floats) -> Floats:
     return (distances + distances.T) / 2
 
 
-def _laplacian_eigenmap(x: Floats) -> Floats:
+def _laplacian_eigenmap(x: Floats, neighbours: int) -> Floats:
     """Belkin and Niyogi 2003, on the graph of nearest neighbours with the normalised Laplacian."""
     ties = np.zeros((len(x), len(x)))
-    np.put_along_axis(ties, nearest(x, min(NEIGHBOURS, max(len(x) // 3, 1))), 1, axis=1)
+    np.put_along_axis(ties, nearest(x, neighbours), 1, axis=1)
     ties = (ties + ties.T) / 2 + _LOOSE_TIES / len(x) * (1 - np.eye(len(x)))
     root = np.sqrt(ties.sum(axis=1))
     vectors = np.linalg.eigh(ties / np.outer(root, root))[1]

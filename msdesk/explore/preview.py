@@ -16,8 +16,11 @@ from msdesk.methods.preprocess import STAGES
 from msdesk.progress import Progress
 from msdesk.recipe import Recipe, Traced
 
-MOST_SPECTRA = 200
-"""The stages that learn are previewed on no more than this many."""
+# The stages that learn are previewed on a subsample of about this many points in all.
+_MOST_POINTS = 2_000_000
+_SUBSAMPLE = (50, 500)
+_FINE = ("resample", "denoise", "smooth")
+_CLOSE_UP_POINTS = 60
 _RESCALING = ("transform", "normalise")
 _KEY: tuple[tuple[Role, str], ...] = (("before", "before"), ("after", "after"))
 
@@ -50,14 +53,15 @@ def step_chart(spectrum: Spectrum, recipe: Recipe, stage: str) -> Chart:
     if baseline is not None:
         traces.append(Trace(before.mz, baseline, role="baseline"))
         key = (*key, ("baseline", "baseline"))
-    return Chart("", "", tuple(traces), key=key)
+    return Chart(traces=tuple(traces), key=key, focus=_close_up(after) if stage in _FINE else None)
 
 
 def learned_chart(
     spectrum: Spectrum, recipe: Recipe, stage: str, prepared: Prepared, cohort: Cohort, progress: Progress
 ) -> tuple[Chart, str]:
     """The "alignment", "features" or "quotient" learned from `prepared`, and a line on what it found."""
-    some = prepared.take(spread_over_classes([one.label for one in cohort.included], MOST_SPECTRA))
+    most = int(np.clip(_MOST_POINTS // max(len(prepared.axis), 1), *_SUBSAMPLE))
+    some = prepared.take(spread_over_classes([one.label for one in cohort.included], most))
     among = f"{len(some):,} of the {len(prepared):,}" if len(some) < len(prepared) else f"{len(some):,}"
     if stage == "alignment":
         before, reference = recipe.apply(spectrum), fit_reference(recipe, some)
@@ -69,7 +73,7 @@ def learned_chart(
         found = (
             f"{len(reference.mz)} reference peaks in {among} spectra. This one moves by up to {moved:.2g} Da."
         )
-        return Chart(traces=traces, key=_KEY), found
+        return Chart(traces=traces, key=_KEY, focus=_close_up(after)), found
     extraction = fit_extraction(
         recipe if stage == "quotient" else replace(recipe, quotient=None), some, progress
     )
@@ -113,6 +117,15 @@ def check_recipe(recipe: Recipe, cohort: Cohort, progress: Progress) -> None:
         # Finding no peak in so few spectra says nothing about the whole cohort.
         if prepared.kind not in recipe.features.kinds:
             raise
+
+
+def _close_up(spectrum: Spectrum) -> tuple[float, float] | None:
+    """Around the tallest peak in the middle half of a profile, near enough to tell its points apart."""
+    quarter = len(spectrum.mz) // 4
+    if spectrum.kind != "profile" or quarter < _CLOSE_UP_POINTS:
+        return None
+    summit = quarter + int(spectrum.intensity[quarter:-quarter].argmax())
+    return float(spectrum.mz[summit - _CLOSE_UP_POINTS]), float(spectrum.mz[summit + _CLOSE_UP_POINTS])
 
 
 def _raw_baseline(traced: tuple[Traced, ...]) -> Trace | None:

@@ -1,5 +1,6 @@
 """Curves to draw, and their reduction to what the pixels of a plot can show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
@@ -9,7 +10,7 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.data import Kind, Spectrum
 
-Role = Literal["main", "faint", "before", "after", "baseline"]
+Role = Literal["main", "faint", "current", "before", "after", "baseline"]
 # A table with more columns than this is a binned profile, and reads better as a line.
 _MOST_STICKS = 1000
 _LABEL_CANDIDATES = 200
@@ -54,6 +55,7 @@ class Chart:
     """The content of one plot. `columns` names the places 1, 2, … of a table that has no masses.
 
     `windows` are the starts and ends of stretches to shade. `key` names roles for the legend.
+    `focus` is where to look if the whole range would hide what matters.
     """
 
     title: str = ""
@@ -65,6 +67,7 @@ class Chart:
     windows: tuple[Floats, Floats] | None = None
     key: tuple[tuple[Role, str], ...] = ()
     y_title: str = "Intensity"
+    focus: tuple[float, float] | None = None
 
     @property
     def extent(self) -> tuple[float, float] | None:
@@ -83,6 +86,11 @@ class Chart:
 
 def describe_place(x: float, columns: tuple[str, ...]) -> str:
     return columns[int(np.clip(round(x), 1, len(columns))) - 1] if columns else f"m/z {x:.1f}"
+
+
+def in_order(groups: Iterable[str]) -> list[str]:
+    """Each class or batch once, and last of all "", which stands for none."""
+    return sorted(set(groups), key=lambda name: (not name, name))
 
 
 def as_sticks(kind: Kind, points: int) -> bool:

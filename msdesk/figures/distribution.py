@@ -10,7 +10,7 @@ from msdesk.figures.boxes import HALF_WIDTH, box_statistics
 from msdesk.figures.groups import Palette
 from msdesk.figures.marks import outline, set_strokes
 from msdesk.figures.style import Theme, set_ticks, translucent
-from msdesk.figures.zoom import zoom_plot
+from msdesk.figures.zoom import Dots, zoom_plot
 
 _GOLDEN = 0.618034
 
@@ -23,10 +23,11 @@ class DistributionFigure:
         names: Sequence[str],
         labels: Sequence[str],
         palette: Palette,
+        quantity: str,
         layout: pg.GraphicsLayout,
         theme: Theme,
     ) -> None:
-        self.heading, plot, self.view = zoom_plot(layout, theme, 0, "Intensity")
+        self.heading, plot, self.view = zoom_plot(layout, theme, 0, quantity)
         self._names, classes = names, sorted(set(labels))
         self._rows = [np.flatnonzero([one == name for one in labels]) for name in classes]
         self.points = np.zeros((len(names), 2))
@@ -37,7 +38,7 @@ class DistributionFigure:
                 (np.arange(len(rows)) * _GOLDEN + 0.5) % 1 - 0.5
             )
             size = 6 if len(classes) <= 8 and len(rows) <= 200 else 4
-            dots = pg.ScatterPlotItem(size=size, brush=translucent(colour, 0.75), pen=None)
+            dots = Dots(size=size, brush=translucent(colour, 0.75), pen=None)
             self._items.append((outline(plot, colour, fill=translucent(colour, 0.14)), dots))
             self.view.addItem(dots, ignoreBounds=True)
         titles = [f"{name or 'All'} ({len(rows):,})" for name, rows in zip(classes, self._rows, strict=True)]
@@ -60,4 +61,4 @@ class DistributionFigure:
 
     def _readout(self, x: float, y: float) -> str:
         row = self.view.nearest(self.points, x, y)
-        return "" if row is None else f"{self._names[row]} · intensity {self.points[row, 0]:.4g}"
+        return "" if row is None else f"{self._names[row]} · {self.points[row, 0]:.4g}"

@@ -41,17 +41,23 @@ class GelFigure:
         self._bars = [
             outline(self._plot, None, fill=palette.colour(name, theme)) for name, _, _ in self._runs
         ]
+        for bar in self._bars:
+            # Beside the view, where it hides no peak.
+            bar.setParentItem(self._plot)
         self._rules = outline(self._plot, translucent(theme.muted, 0.7))
         self.marks = outline(
             self._plot, translucent(theme.warning, 0.8), fill=translucent(theme.warning, 0.12)
         )
         set_ticks(self._plot, "left", [palette.title(run[0]) for run in self._runs], theme, 110)
+        axis = self._plot.getAxis("left")
+        axis.setStyle(tickTextOffset=_BAR_PIXELS + 5)
+        axis.setWidth(axis.fixedWidth + _BAR_PIXELS)
         self._scale = _add_scale(layout, gel, theme)
         self.set_contrast(0.5)
         extent = Chart(traces=(Trace(gel.axis.x, sticks=gel.axis.sticks),)).extent or (0, 1)
         self.view.extent, self.view.readout = (extent, (0, len(ids))), self._readout
         self.view.sigRangeChanged.connect(self._arrange)
-        self.view.sigResized.connect(self._arrange)
+        self.view.geometryChanged.connect(self._arrange)
         self.view.look(*self.view.extent)
 
     def wanted(self, ratio: float) -> tuple[QRectF, tuple]:
@@ -91,15 +97,17 @@ class GelFigure:
 
     def _readout(self, x: float, y: float) -> str:
         row = self._row(y)
-        return f"{describe_place(x, self.gel.axis.columns)} · {self.ids[row]} · {self._palette.title(self._groups[row])}"
+        group = self._palette.title(self._groups[row])
+        return f"{describe_place(x, self.gel.axis.columns)} · {self.ids[row]} · {group}"
 
     def _arrange(self) -> None:
-        """Each group's colour and name stay at the left edge of whatever is in view."""
+        """Each group's colour and name stay beside whatever is in view."""
         (left, right), (top, bottom) = self.view.viewRange()
-        inner = left + _BAR_PIXELS * (right - left) / max(self.view.width(), 1)
+        area = self.view.geometry()
         line, last, ticks = self._theme.font_pixels * (bottom - top) / max(self.view.height(), 1), -np.inf, []
         for bar, (name, first, stop) in zip(self._bars, self._runs, strict=True):
-            set_strokes(bar, [_box(left, inner, first, stop)])
+            ends = np.interp((first, stop), (top, bottom), (area.top(), area.bottom()))
+            set_strokes(bar, [_box(area.left() - _BAR_PIXELS - 2, area.left() - 2, *ends)])
             middle = (max(first, top) + min(stop, bottom)) / 2
             if first < bottom and stop > top and middle - last >= line:
                 ticks.append((middle, elided(self._palette.title(name), 110, self._theme)))

@@ -7,10 +7,11 @@ import pyqtgraph as pg
 
 from msdesk.arrays import Floats
 from msdesk.explore.maps import Map, Tree
+from msdesk.explore.traces import in_order
 from msdesk.figures.groups import Palette, group_legend
 from msdesk.figures.marks import outline
 from msdesk.figures.style import Theme, elided, translucent
-from msdesk.figures.zoom import Span, ZoomView, zoom_plot
+from msdesk.figures.zoom import Dots, Span, ZoomView, zoom_plot
 
 _NAME_WIDTH = 170
 
@@ -23,14 +24,14 @@ class _Points:
     ) -> None:
         self.view, self.points, self.ids = view, points, ids
         self._groups, self._palette = np.array(groups, object), palette
-        self.markers: dict[str, pg.ScatterPlotItem] = {}
-        self.marks = pg.ScatterPlotItem()
+        self.markers: dict[str, Dots] = {}
+        self.marks = Dots()
         view.readout = self._readout
 
     def draw(self, layout: pg.GraphicsLayout, theme: Theme, size: float) -> None:
         palette = self._palette
-        for name in sorted(set(self._groups), key=lambda name: (not name, name)):
-            self.markers[name] = pg.ScatterPlotItem(
+        for name in in_order(self._groups):
+            self.markers[name] = Dots(
                 pos=self.points[self._groups == name],
                 symbol=palette.symbol(name),
                 size=size,
@@ -38,7 +39,7 @@ class _Points:
                 pen=None,
             )
             self.view.addItem(self.markers[name], ignoreBounds=True)
-        self.marks = pg.ScatterPlotItem(size=size + 6, brush=None, pen=pg.mkPen(theme.text, width=1.2))
+        self.marks = Dots(size=size + 6, brush=None, pen=pg.mkPen(theme.text, width=1.2))
         self.view.addItem(self.marks, ignoreBounds=True)
         entries = [(palette.title(name), item) for name, item in self.markers.items()]
         self.legend = group_legend(layout, entries, theme, row=0, col=1, rowspan=2)

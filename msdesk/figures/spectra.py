@@ -7,7 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from msdesk.explore.traces import Chart
+from msdesk.explore.traces import Chart, in_order
 from msdesk.figures.groups import Palette, group_legend
 from msdesk.figures.marks import outline, set_strokes
 from msdesk.figures.style import Theme, translucent
@@ -15,6 +15,7 @@ from msdesk.figures.traces import AXIS_WIDTH, TraceItem, TracePlot
 from msdesk.figures.zoom import Span
 
 _STRIP_HEIGHT = 34
+_RAW_SHARE = 0.22
 
 
 class _Strip(pg.ViewBox):
@@ -46,9 +47,8 @@ class SpectraFigure:
             self.raw.hide_titles("bottom")
             self.raw.plot.getAxis("bottom").setStyle(showValues=False)
             self.raw.plot.getAxis("bottom").setHeight(8)
-            for row, plot, share in ((1, self.raw, 2), (3, self.processed, 5)):
-                plot.plot.setPreferredHeight(1)
-                layout.layout.setRowStretchFactor(row, share)
+            layout.geometryChanged.connect(self._share_height)
+            self._share_height()
         self._add_strip()
         for plot in self.plots:
             plot.view.moved.connect(self.follow)
@@ -83,6 +83,11 @@ class SpectraFigure:
         box = ([left, right, right, left, left], [low, low, high, high, low])
         set_strokes(self._window, [] if self.processed.view.is_whole else [box])
 
+    def _share_height(self) -> None:
+        # Stretch factors give way to the legend, which spans the rows.
+        assert self.raw
+        self.raw.plot.setMaximumHeight(round(_RAW_SHARE * self._layout.height()))
+
     def _add_strip(self) -> None:
         theme = self._theme
         self.strip = _Strip(border=pg.mkPen(theme.grid), enableMenu=False)
@@ -103,7 +108,7 @@ class SpectraFigure:
         self.processed.view.move((x - (right - left) / 2, x + (right - left) / 2))
 
     def _list_classes(self, chart: Chart, palette: Palette) -> None:
-        labels = sorted({trace.label for trace in chart.traces if trace.label or trace.y is not None})
+        labels = in_order(trace.label for trace in chart.traces if trace.role != "current")
         labels = labels if len(labels) > 1 else []
         if (labels, palette) == self._listed:
             return

@@ -23,7 +23,11 @@ _FAR = 20_000
 
 
 def role_colour(role: Role, theme: Theme) -> QColor:
-    colours = {"before": translucent(theme.muted, 0.6), "baseline": QColor(theme.text)}
+    colours = {
+        "before": translucent(theme.muted, 0.6),
+        "baseline": QColor(theme.text),
+        "current": QColor(theme.text),
+    }
     return colours.get(role, QColor(theme.accent))
 
 
@@ -39,7 +43,9 @@ class TraceItem(pg.GraphicsObject):
 
     @property
     def shown(self) -> list[Trace]:
-        return [trace for trace in self.chart.traces if trace.label not in self.hidden]
+        return [
+            trace for trace in self.chart.traces if trace.role == "current" or trace.label not in self.hidden
+        ]
 
     def span(self, left: float, right: float) -> Span:
         spans = [trace.span(left, right) for trace in self.shown] or [(0, 0)]
@@ -70,17 +76,22 @@ class TraceItem(pg.GraphicsObject):
         bands = sum(trace.band is not None for trace in traces)
         for place, (trace, own) in enumerate(zip(traces, frames, strict=True)):
             if trace.band:
-                colour = translucent(self._colour(trace), 0.22 if bands <= 4 else 0.07)
+                colour = translucent(
+                    self._colour(trace), 0.3 if trace.y is None else 0.22 if bands <= _MOST_IN_KEY else 0.07
+                )
                 _draw_band(painter, own, trace, colour, self._dodge(place))
         for place, (trace, own) in enumerate(zip(traces, frames, strict=True)):
             if trace.y is not None:
                 _draw_line(painter, own, trace, self._colour(trace), self._dodge(place))
-        self.labels = self._place_labels(frames[0]) if traces else []
+        names = self._name_lanes(painter, traces, frames) if self.chart.stacked else []
+        placed = self._place_labels(frames[0]) if traces else []
+        self.labels = [one for one in placed if not any(one[0].intersects(name) for name in names)]
+        painter.setFont(self._font)
         painter.setPen(QColor(self._theme.text))
         for box, text in self.labels:
+            if bands:
+                painter.fillRect(box.adjusted(3, 1, -3, -1), translucent(self._theme.background, 0.55))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
-        if self.chart.stacked:
-            self._name_lanes(painter, traces, frames)
 
     def _colour(self, trace: Trace) -> QColor:
         if trace.role not in ("main", "faint"):
@@ -127,14 +138,18 @@ class TraceItem(pg.GraphicsObject):
                 labels.append((box, elided(name, width, theme) if peaks.names else name))
         return labels
 
-    def _name_lanes(self, painter: QPainter, traces: list[Trace], frames: list["_Frame"]) -> None:
-        theme = self._theme
+    def _name_lanes(self, painter: QPainter, traces: list[Trace], frames: list["_Frame"]) -> list[QRectF]:
+        theme, boxes = self._theme, []
         for trace, frame in zip(traces, frames, strict=True):
             text, current = elided(trace.name, frame.area.width() * 0.4, theme), trace.role == "main"
             painter.setFont(theme.font(current, 0.92))
             painter.setPen(QColor(theme.text if current else theme.muted))
-            left = frame.area.right() - painter.fontMetrics().horizontalAdvance(text) - 4
-            painter.drawText(QPointF(left, float(frame.y(np.zeros(1))[0]) - 8), text)
+            box = QRectF(painter.fontMetrics().boundingRect(text))
+            box.moveBottomRight(QPointF(frame.area.right() - 4, float(frame.y(np.zeros(1))[0]) - 7))
+            painter.fillRect(box, translucent(theme.background, 0.7))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+            boxes.append(box)
+        return boxes
 
 
 class _Frame:
@@ -220,7 +235,7 @@ class TracePlot:
         titles = ("Column" if chart.columns else "m/z", chart.y_title, chart.stacked)
         if titles != self._titles:
             self._titles = titles
-            for side, text in zip(("bottom", "left"), titles, strict=False):
+            for side, text in zip(("bottom", "left"), titles[:2], strict=True):
                 if self.plot.getAxis(side).label.isVisible():
                     self.plot.getAxis(side).setLabel(as_text(text), color=theme.text)
             self.plot.getAxis("left").setTicks([[]] if chart.stacked else None)

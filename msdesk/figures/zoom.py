@@ -142,14 +142,21 @@ class ZoomView(pg.ViewBox):
         self.pointed.emit("" if event.isExit() else self.readout(*self.mapToView(event.pos()).toTuple()))
 
 
+class Dots(pg.ScatterPlotItem):
+    """Markers that leave clicks to their `ZoomView`."""
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()
+
+
 class Heading(pg.GraphicsWidget):
     """A title, a note and a small key on one line. It never asks for more width than it is given."""
 
-    def __init__(self, theme: Theme, indent: float = 0) -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.title, self.note = "", ""
         self._key: Sequence[tuple[str, QColor]] = ()
-        self._theme, self._indent = theme, indent
+        self._theme = theme
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(1.6 * theme.font_pixels)
 
@@ -160,7 +167,7 @@ class Heading(pg.GraphicsWidget):
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme, height = self._theme, self.height()
         # The corner is left to the button that saves the plot.
-        left, right = self._indent, self.width() - 2 * theme.font_pixels
+        left, right = 0.0, self.width() - 3 * theme.font_pixels
 
         def write(text: str, at: float, colour: str, bold: bool = False) -> float:
             painter.setFont(theme.font(bold))
@@ -183,9 +190,10 @@ def zoom_plot(
 ) -> tuple[Heading, pg.PlotItem, ZoomView]:
     """A heading in `row` of the first column, and its plot in the next row."""
     heading, view = Heading(theme), ZoomView(theme, wheel)
+    plot = add_plot(layout, theme, x=x, y=y, viewBox=view, row=row + 1, col=0)
+    # Added second: alone in the layout, its fixed height would shrink the layout for good.
     layout.addItem(heading, row=row, col=0)
     layout.layout.setVerticalSpacing(0)
-    plot = add_plot(layout, theme, x=x, y=y, viewBox=view, row=row + 1, col=0)
     plot.layout.setContentsMargins(1, 1, 10, 1)
     plot.getAxis("bottom").setTickDensity(0.8)
     for side in ("left", "bottom"):

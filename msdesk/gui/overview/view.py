@@ -35,9 +35,9 @@ class OverviewView(CohortView):
         self.panel = PlotPanel(state, "overview")
         self.navigation = Navigation(self.panel, lambda: self.figure.ids if self.figure else ())
         self.mode, self.grouping = Choice("Kind of overview", MODES, 15), Choice("Group by", letters=12)
-        self.contrast = QSlider(
-            Qt.Orientation.Horizontal, maximum=_CONTRAST_STEPS, value=_CONTRAST_STEPS // 2
-        )
+        self.contrast = QSlider(Qt.Orientation.Horizontal)
+        self.contrast.setMaximum(_CONTRAST_STEPS)
+        self.contrast.setValue(_CONTRAST_STEPS // 2)
         self.contrast.setAccessibleName("Contrast")
         self.contrast.setMaximumWidth(90)
         self._by, self._contrast_label = text_label("by"), text_label("Contrast")

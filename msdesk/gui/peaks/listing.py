@@ -36,6 +36,12 @@ class PeakList:
     design: Design | None = None
     problem: str = ""
 
+    @property
+    def quantity(self) -> str:
+        if self.extraction.kind == "features":
+            return "Value"
+        return "Peak height" if self.extraction.windows.height else "Peak area"
+
     def ids_of(self, row: int) -> list[str]:
         if self.design is None:
             return [self.names[row]]

@@ -24,7 +24,7 @@ _FREQUENCY = "selection_frequency"
 _COLUMNS = {
     "feature": ("Feature", "", "The column of the table."),
     "mz": ("m/z", ".2f", "The centre of the feature, after alignment."),
-    "mean": ("Mean intensity", ".4g", "Over all included spectra, after preprocessing."),
+    "mean": ("Mean", ".4g", "Over all included spectra, after preprocessing."),
     "higher_in": ("Higher in", "", "The class with the highest mean."),
     "fold_change": ("Fold change", ".2f", "The ratio of mean intensities, after preprocessing."),
     "adjusted_p": ("Adjusted p", ".2g", "Kruskal-Wallis test, adjusted by Benjamini and Hochberg's method."),
@@ -101,6 +101,7 @@ class PeaksView(CohortView):
         column.addWidget(self.banner)
         column.addLayout(row)
         column.addWidget(self.table, 1)
+        self.table.horizontalHeader().setStretchLastSection(False)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         plots, whole = QSplitter(), QSplitter(Qt.Orientation.Vertical)
         for splitter, parts in (
@@ -125,7 +126,7 @@ class PeaksView(CohortView):
         self._fill_table()
         self.means_panel.draw(partial(TracePlot, keyed=True))
         self.distribution_panel.draw(
-            partial(DistributionFigure, peaks.names, peaks.labels, self.class_palette)
+            partial(DistributionFigure, peaks.names, peaks.labels, self.class_palette, peaks.quantity)
         )
         self._follow_study()
 
@@ -159,8 +160,8 @@ class PeaksView(CohortView):
             " The current study no longer fits these data." if studies.is_stale(studies.current_id) else ""
         )
         return (
-            f"{features} in {counted(len(design.subjects), 'subject')}. Fold change and AUC set {focus} against "
-            f"the rest. They are not validated, so the best look too good.{stale}"
+            f"{features} in {counted(len(design.subjects), 'subject')}. Fold change and AUC set {focus} "
+            f"against the rest, and are not validated.{stale}"
         )
 
     def _adopt_means(self, plot: TracePlot) -> None:

@@ -8,7 +8,9 @@ from msdesk.explore.preview import check_recipe
 from msdesk.gui.spectra.shared import Shared
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.errors import error_message
+from msdesk.progress import Progress
 from msdesk.recipe import Recipe
+from msdesk.storage import Project
 
 PAUSE_MS = 900
 _SAVE_BEFORE = (QEvent.Type.Leave, QEvent.Type.Close, QEvent.Type.Shortcut)
@@ -39,10 +41,6 @@ class Draft(QObject):
         """The draft if there is one, and otherwise the project's."""
         return self._recipe or self._state.recipe
 
-    @property
-    def pending(self) -> bool:
-        return self._recipe is not None and not self.problem
-
     def propose(self, recipe: Recipe, description: str) -> None:
         if recipe == self._state.recipe:
             self.discard()
@@ -72,9 +70,22 @@ class Draft(QObject):
         self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in _SAVE_BEFORE:
+        if event.type() == QEvent.Type.Close and self._recipe and not (self.problem or self._checked):
+            self._save_last(self._recipe)
+        elif event.type() in _SAVE_BEFORE:
             self.save()
         return False
+
+    def _save_last(self, recipe: Recipe) -> None:
+        """The check's answer would come too late, so it joins the edits, which end even on quitting."""
+        cohort, description = self._state.cohort, self._description
+
+        def change(project: Project, progress: Progress) -> None:
+            check_recipe(recipe, cohort, progress)
+            project.set_recipe(recipe, "", description)
+
+        if not self._state.document.locked_reason:
+            self._state.document.edit(change)
 
     def _accept(self, _: None) -> None:
         self._checked = True

@@ -92,14 +92,17 @@ class StagePreview(CohortView):
         plot.plot.hideAxis("left")
         plot.plot.getAxis("bottom").setTickDensity(0.5)
         plot.view.pointed.connect(self.state.readout_changed)
-        plot.view.moved.connect(self._look)
+        plot.view.moved.connect(self._remember)
         self._fill(plot)
 
     def _fill(self, plot: TracePlot) -> None:
         plot.show(self.chart, self.class_palette)
-        plot.view.look(self._span)
+        self._look(self._span)
 
-    def _look(self, left: float, right: float) -> None:
+    def _remember(self, left: float, right: float) -> None:
         self._span = (left, right)
-        if self.plot and self.isVisible() and self.plot.view.x_range != self._span:
-            self.plot.view.look(self._span)
+
+    def _look(self, span: Span | None) -> None:
+        self._span = span
+        if self.plot and self.isVisible():
+            self.plot.view.look(span or self.chart.focus or self.plot.view.extent[0])

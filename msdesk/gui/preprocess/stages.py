@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from msdesk.data import Kind
 from msdesk.errors import SettingError
 from msdesk.gui.icons import icon
 from msdesk.gui.spectra.shared import Choice
-from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.widgets.basics import text_label, tool_button
 from msdesk.gui.widgets.form import Field, SettingsForm
 from msdesk.methods.features import ALIGNMENTS, FEATURE_METHODS, QUOTIENTS
 from msdesk.methods.preprocess import STAGES, STEPS
@@ -68,9 +69,9 @@ class StageCard(QFrame):
         self._method: Method | None = None
         self._survey = Survey("profile")
         self._used: dict[str, Method] = {}
-        self.switch = QCheckBox(stage.title, checked=True)
-        self.switch.setEnabled(stage.key != "features")
-        self.opener, self.choice = QToolButton(), Choice(f"{stage.title} method")
+        self.switch, self.choice = QCheckBox(stage.title), Choice(f"{stage.title} method")
+        self.summary = text_label(role="muted")
+        self.opener = tool_button("down", f"{stage.title}: settings, and before and after")
         self.help, self.problem = text_label(role="muted", wrap=True), text_label(role="error", wrap=True)
         self._body = QWidget()
         self._settings = QVBoxLayout(self._body)
@@ -112,20 +113,27 @@ class StageCard(QFrame):
         """Settings that suited another cohort are no guide to this one."""
         self._used.clear()
 
-    def resizeEvent(self, event: Any) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.position().y() <= self.opener.geometry().bottom():
+            self.pressed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_summary()
 
     def _lay_out(self) -> None:
         self.setProperty("role", "card")
-        self.opener.setAccessibleName(f"{self.stage.title} settings")
-        self.opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.opener.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
-        self.opener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary.setCursor(Qt.CursorShape.PointingHandCursor)
         header = QHBoxLayout()
-        title = self.switch if self.switch.isEnabled() else text_label(self.stage.title)
-        title.setContentsMargins(23, 0, 0, 0)
-        header.addWidget(title)
-        header.addWidget(self.opener, 1)
+        if self.stage.key == "features":
+            # There is always a feature method, so there is nothing to switch.
+            header.addSpacing(self.switch.sizeHint().height() + 6)
+            header.addWidget(text_label(self.stage.title))
+        else:
+            header.addWidget(self.switch)
+        header.addWidget(self.summary, 1)
+        header.addWidget(self.opener)
         self._settings.setContentsMargins(0, 2, 6, 4)
         self._settings.addWidget(self.choice)
         self._settings.addWidget(self.help)
@@ -139,9 +147,8 @@ class StageCard(QFrame):
         self.set_open(False)
 
     def _show_summary(self) -> None:
-        text, room = self._method.label if self._method else "Off", self.opener.width() - 36
-        self.opener.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room))
-        self.opener.setToolTip(f"{text}. Click for its settings, and its before and after.")
+        text, room = self._method.label if self._method else "Off", self.summary.width() - 8
+        self.summary.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room))
 
     def _chosen(self) -> Method:
         key = self.choice.currentData()

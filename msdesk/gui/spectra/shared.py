@@ -22,8 +22,8 @@ class Shared(QObject):
     """One for each `AppState`: what these views tell each other, and no other widget needs."""
 
     draft_changed = Signal()
-    zoomed = Signal(float, float)
-    """The range on show in the Spectra view"""
+    zoomed = Signal(object)
+    """The range on show in the Spectra view, or None for the whole"""
     peak_chosen = Signal()
 
     def __init__(self, state: AppState) -> None:

@@ -39,15 +39,17 @@ class SpectraView(CohortView):
         self.navigation = Navigation(self.panel, lambda: list(state.cohort.by_id))
         self.mode = Choice("How spectra are shown", MODES)
         self.first, self.second = Choice("First class", letters=8), Choice("Class to subtract", letters=8)
-        self.spread, self.show_raw = QCheckBox("± 1 SD", checked=True), QCheckBox("Raw", checked=True)
+        self.spread, self.show_raw = QCheckBox("± 1 SD"), QCheckBox("Raw")
         self.spread.setToolTip("Shade one standard deviation on either side of each mean.")
         self.show_raw.setToolTip("Show the current spectrum as it was measured, with its baseline.")
         self._minus = text_label("−")
         self._lay_out()
         for choice in (self.mode, self.first, self.second):
             choice.activated.connect(self.invalidate)
-        for signal in (self.spread.clicked, self.show_raw.clicked, state.selection_changed):
-            signal.connect(self.invalidate)
+        for box in (self.spread, self.show_raw):
+            box.setChecked(True)
+            box.clicked.connect(self.invalidate)
+        state.selection_changed.connect(self.invalidate)
         self.shared.draft_changed.connect(self.invalidate)
         self.shared.peak_chosen.connect(self._show_class_means)
         state.range_requested.connect(self._look)
@@ -173,7 +175,7 @@ class SpectraView(CohortView):
 
     def _remember(self, left: float, right: float) -> None:
         self._span = None if self.figure and self.figure.processed.view.is_whole else (left, right)
-        self.shared.zoomed.emit(left, right)
+        self.shared.zoomed.emit(self._span)
 
     def _look(self, low: float, high: float) -> None:
         self._span = (low, high)

@@ -1,0 +1,185 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+from msdesk.gui.preprocess import PreprocessPanel, preview
+from msdesk.gui.spectra import SpectraView
+from msdesk.methods.preprocess import Resample, TopHat
+from msdesk.params import Width
+from msdesk.presets import make_recipe
+from msdesk.storage import Project
+
+
+@pytest.fixture
+def panel(loaded_state, show):
+    made = show(PreprocessPanel, (290, 640))
+    # The tests say when the user pauses.
+    made.draft._pause.setInterval(600_000)
+    return made
+
+
+@pytest.fixture
+def pause(panel, settle):
+    def save():
+        panel.draft._pause.timeout.emit()
+        settle(panel)
+
+    return save
+
+
+def test_a_run_of_edits_is_previewed_at_once_and_saved_as_one_step(qtbot, panel, state, show, settle, pause):
+    spectra, original = show(SpectraView), state.recipe
+    panel.open_stage("baseline")
+    editor = panel.cards["baseline"].form.fields["window"].editor
+    editor.selectAll()
+    for digit in "95000":
+        qtbot.keyClicks(editor, digit)
+        settle(panel)
+    edited = original.with_step("baseline", original.step("baseline").changed({"window": "95000 ppm"}))
+    traced = edited.trace(state.cohort.spectra[state.current])
+    np.testing.assert_array_equal(panel.preview.chart.traces[1].y, traced[-2].after.intensity)
+    np.testing.assert_array_equal(spectra.processed.traces[0].y, traced[-1].after.intensity)
+    assert state.recipe == original
+    pause()
+    assert (state.project.recipe(), panel.preset.currentText()) == (edited, "My own settings")
+    state.document.travel(False, lambda _: None)
+    settle(panel)
+    assert (state.recipe, panel.preset.currentData()) == (original, "auto")
+    assert panel.cards["baseline"].form.value() == original.step("baseline")
+
+
+def test_an_edit_is_saved_by_itself_after_a_pause(qtbot, panel, state):
+    panel.draft._pause.setInterval(1)
+    panel.cards["smooth"].switch.click()
+    qtbot.waitUntil(lambda: state.recipe.step("smooth") is None)
+
+
+def test_a_slow_old_preview_never_replaces_a_newer_one(qtbot, panel, settle, monkeypatch):
+    panel.open_stage("smooth")
+    settle(panel)
+    real, entered, release, shown = preview.step_chart, threading.Event(), threading.Event(), []
+    made = []
+
+    def slow(*arguments):
+        entered.set()
+        release.wait(10)
+        made.append(real(*arguments))
+        return made[-1]
+
+    monkeypatch.setattr(preview, "step_chart", slow)
+    panel.preview.shown.connect(lambda: shown.extend(panel.preview.chart.traces[-1:]))
+    panel.cards["smooth"].form.set_text("window", "9 points")
+    qtbot.waitUntil(entered.is_set)
+    panel.cards["smooth"].form.set_text("window", "41 points")
+    release.set()
+    settle(panel)
+    assert len(made) == 2
+    assert shown == [made[1].traces[-1]]
+
+
+def test_a_setting_that_the_spectra_refuse_is_explained_and_not_saved(panel, state, pause):
+    original, card = state.recipe, panel.cards["resample"]
+    panel.open_stage("resample")
+    card.form.set_text("low", "abc")
+    assert "must be a number" in card.form.fields["low"].problem.text()
+    card.form.fields["high"].set_text("90000")
+    card.form.set_text("low", "80000")
+    pause()
+    assert card.problem.isVisible()
+    assert "does not overlap" in card.problem.text()
+    assert state.project.recipe() == state.recipe == original
+    card.form.set_text("low", "3000")
+    pause()
+    assert not card.problem.isVisible()
+    assert state.project.recipe().resample.low == 3000
+
+
+def test_a_stage_comes_back_with_its_method_and_settings(panel, state, pause):
+    card = panel.cards["baseline"]
+    card.choice.choose("top-hat")
+    card.form.set_text("window", "123 Da")
+    card.switch.click()
+    pause()
+    assert state.recipe.step("baseline") is None
+    assert panel.preview.chart.note == "off"
+    card.switch.click()
+    pause()
+    assert state.recipe.step("baseline") == TopHat(Width(123, "Da"))
+
+
+def test_the_users_own_masses_become_the_features(panel, state, pause):
+    card = panel.cards["features"]
+    card.choice.choose("list")
+    pause()
+    assert "at least one m/z" in card.problem.text()
+    card.form.set_text("masses", "4000,5; 6000")
+    pause()
+    assert state.recipe.features.masses == (4000.5, 6000)
+    assert panel.preview.finding.text().startswith("2 features")
+
+
+def test_every_stage_has_a_before_and_after_and_fits_a_narrow_dock(qtbot, panel, settle, pause):
+    for key, card in panel.cards.items():
+        if card.switch.isChecked():
+            qtbot.mouseClick(card.opener, Qt.MouseButton.LeftButton)
+        else:
+            card.switch.click()
+        pause()
+        roles = [trace.role for trace in panel.preview.chart.traces]
+        assert roles[:2] == (["after"] if key == "features" else ["before", "after"])
+        assert panel._scroll.horizontalScrollBar().maximum() == 0, key
+
+
+def test_a_preset_replaces_the_recipe(panel, state, settle):
+    panel.preset.choose("paper")
+    settle(panel)
+    assert state.recipe == make_recipe("paper", state.cohort)
+    assert panel.cards["denoise"].switch.isChecked()
+
+
+def test_a_recipe_is_saved_and_loaded_and_a_bad_one_changes_nothing(
+    panel, state, choose, settle, tmp_path, errors
+):
+    original, path = state.recipe, tmp_path / "mine.json"
+    choose(path)
+    panel.save_button.click()
+    state.set_preset("paper")
+    settle(panel).load_button.click()
+    assert settle(panel).draft.recipe == state.project.recipe() == original
+    state.set_recipe(original.with_step("resample", Resample(50_000, 60_000)))
+    settle(panel).save_button.click()
+    state.set_recipe(original)
+    for words in ("does not overlap", "not a usable recipe"):
+        settle(panel).load_button.click()
+        assert settle(panel).draft.recipe == original
+        assert words in str(errors.pop())
+        path.write_text("m/z,intensity")
+
+
+def test_leaving_the_panel_saves_the_edit(panel, state, settle):
+    panel.cards["smooth"].switch.click()
+    QApplication.sendEvent(settle(panel), QEvent(QEvent.Type.Leave))
+    assert state.recipe.step("smooth") is None
+
+
+def test_closing_the_window_saves_the_edit(qtbot, loaded_window, project_path, wait_idle):
+    panel = loaded_window.workspace.preprocess
+    qtbot.waitUntil(lambda: not panel.stack.is_empty)
+    panel.cards["smooth"].switch.click()
+    loaded_window.close()
+    with Project.open(project_path) as project:
+        assert project.recipe().step("smooth") is None
+
+
+def test_peak_lists_get_only_their_stages_and_a_table_none(
+    panel, open_cohort, peak_lists, table_cohort, settle
+):
+    open_cohort(peak_lists)
+    visible = [key for key, card in settle(panel).cards.items() if card.isVisible()]
+    assert "baseline" not in visible
+    assert {"normalise", "alignment", "features"} <= set(visible)
+    open_cohort(table_cohort())
+    assert settle(panel).stack.empty.title.text() == "A table needs no preprocessing"
