@@ -96,6 +96,8 @@ class CurvesPlot:
             ticks = _whole_ticks(counts[0], counts[-1]) if len(counts) > 1 else ()
             plot.getAxis("bottom").setTicks([[(tick, str(tick)) for tick in ticks]])
             plot.getAxis("bottom").setLabel(as_text(title), color=self._theme.text)
+            # Only a resize centres the new title.
+            plot.getAxis("bottom").resizeEvent()
             self.panels.scales[selector].start_below(lowest, across)
 
     def readout(self, selector: str, x: float, _y: float) -> str:

@@ -67,7 +67,11 @@ def key_figures(result: StudyResult) -> list[KeyFigure]:
         rows = (auto.by_class.iloc[[design.positive]] if has_positive else auto.by_class).dropna(subset=rate)
         if len(rows):
             row = rows.loc[rows[rate].idxmin()]
-            label = f"{rate.title()} for {row['class']}" if has_positive else f"Lowest {rate}: {row['class']}"
+            label = (
+                f"{rate.title()} for {row['class']}"
+                if has_positive
+                else f"Lowest {rate} (class {row['class']})"
+            )
             figures.append(key_figure(label, Estimate(row[rate], row[f"{rate}_low"], row[f"{rate}_high"])))
     return figures
 

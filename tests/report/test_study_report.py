@@ -109,7 +109,7 @@ def test_twenty_classes_are_spoken_for_by_the_weakest(report):
     rates = result.validations["auto", "auto"].by_class.set_index("class")["sensitivity"]
     sensitivity = findings.key_figures(result)[1]
     assert (sensitivity.label, sensitivity.value) == (
-        f"Lowest sensitivity: {rates.idxmin()}",
+        f"Lowest sensitivity (class {rates.idxmin()})",
         f"{rates.min():.1%}",
     )
     assert all(f"kind{n} " in report_page for report_page in report(result)[:1] for n in range(20))

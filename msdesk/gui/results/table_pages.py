@@ -110,7 +110,7 @@ class FeaturesPage(Page):
         halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         halves.addWidget(self.table)
         halves.addWidget(self.plot)
-        halves.setSizes([1200, 1000])
+        halves.setSizes([1000, 1100])
         self.column.addWidget(halves)
 
     def computation(self, result: StudyResult) -> Callable[[], Any]:
