@@ -7,7 +7,7 @@ folders and plain text can be read too early, and are judged here.
 import hashlib
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from msdesk.readers.archives import is_archive
 from msdesk.readers.document import Document
 from msdesk.readers.formats import FEATURE_TABLE, TEXT
 from msdesk.readers.grid import is_workbook
+
+Part: TypeAlias = Literal["", "fid", "settings"]
 
 RANGE_SLACK = 0.002
 """Calibration moves the ends of a whole profile by less than this share of their m/z."""
@@ -47,7 +49,8 @@ class Trace:
     """What tells a later state of a source as the same measurement completed, or as a new one.
 
     `content` hashes the counts, or the first `size` bytes of a text. The rest is for Bruker folders:
-    `settings` hashes acqu and `tail` the last counts, and `awaits` is the part that may yet change.
+    `settings` hashes acqu, and `awaits` is the part that may yet change. The times, and `tail`, a hash of
+    the last counts, are those of the last measurement that awaited nothing.
     """
 
     content: str = ""
@@ -56,7 +59,7 @@ class Trace:
     tail: str = ""
     fid_time: int = 0
     settings_time: int = 0
-    awaits: Literal["", "fid", "settings"] = ""
+    awaits: Part = ""
 
 
 @dataclass(frozen=True)
@@ -105,25 +108,25 @@ def _bruker(source: Source, reading: Reading, before: Trace | None) -> Finding:
         fid_time=fid.stat().st_ctime_ns + fid.stat().st_mtime_ns,
         settings_time=acqu.stat().st_ctime_ns + acqu.stat().st_mtime_ns,
     )
-    continues = before is not None and (
-        (before.awaits == "fid" and before.settings == trace.settings)
-        or (before.awaits == "settings" and before.content == trace.content)
+    before = before or Trace()
+    continues = (before.awaits == "fid" and before.settings == trace.settings) or (
+        before.awaits == "settings" and before.content == trace.content
     )
-    doubt = None
+    awaits, doubt = _stale_part(before, trace), Doubt()
     if unwritten := unwritten_points(counts):
         # All zeros is also what a failed spot gives, and it is never called.
-        doubt = Doubt(grave=True, habit=f"{unwritten} zeros") if counts.any() else Doubt()
-        trace = replace(trace, awaits="fid")
-    elif before and not continues and (stale := _stale_part(before, trace)):
-        doubt, trace = Doubt(), replace(trace, awaits=stale)
+        awaits, doubt = "fid", Doubt(grave=True, habit=f"{unwritten} zeros") if counts.any() else doubt
+    if not awaits:
+        return Finding([reading], None, trace, continues)
+    trace = replace(before, content=trace.content, settings=trace.settings, awaits=awaits)
     return Finding([reading], doubt, trace, continues)
 
 
-def _stale_part(before: Trace, now: Trace) -> Literal["", "fid", "settings"]:
+def _stale_part(before: Trace, now: Trace) -> Part:
     """What is still left of the last measurement, while a spot is measured again in place."""
-    if now.content == before.content:
-        return "fid" if now.fid_time == before.fid_time else ""
-    if now.tail and now.tail == before.tail:
+    if (now.content, now.settings) == (before.content, before.settings):
+        return ""
+    if now.fid_time == before.fid_time or (now.tail and now.tail == before.tail):
         return "fid"
     return "settings" if now.settings_time == before.settings_time else ""
 

@@ -37,7 +37,8 @@ def revise(journal: Journal, key: str, finding: Finding, model: Model, progress:
         for mark, number in before.marks.items()
         if mark in found or not (readable or gone[mark] in disproved)
     }
-    added, trace = [], before.trace
+    added: list[Row] = []
+    trace = before.trace
     for mark, item in found.items():
         if mark in marks:
             continue

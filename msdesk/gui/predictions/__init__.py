@@ -1,34 +1,9 @@
 """The Predictions view, and the commands that make and apply models."""
 
-from pathlib import Path
+from msdesk.gui.predictions.classifying import classify_files
+from msdesk.gui.predictions.model_files import open_model, save_model
+from msdesk.gui.predictions.training import train_model
+from msdesk.gui.predictions.view import PredictionsView
+from msdesk.gui.predictions.watch_dialog import watch_folder
 
-from PySide6.QtWidgets import QWidget
-
-from msdesk.gui.state import AppState
-
-
-class PredictionsView(QWidget):
-    def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self.state = state
-
-
-def train_model(state: AppState, parent: QWidget) -> None:
-    raise NotImplementedError
-
-
-def classify_files(state: AppState, parent: QWidget) -> None:
-    raise NotImplementedError
-
-
-def watch_folder(state: AppState, parent: QWidget) -> None:
-    raise NotImplementedError
-
-
-def open_model(state: AppState, parent: QWidget, path: Path | None = None) -> None:
-    """`path` is that of a dropped file; without it, ask."""
-    raise NotImplementedError
-
-
-def save_model(state: AppState, parent: QWidget) -> None:
-    raise NotImplementedError
+__all__ = ["PredictionsView", "classify_files", "open_model", "save_model", "train_model", "watch_folder"]

@@ -1,0 +1,89 @@
+"""What the current model is, how well it did, and what to beware of."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import NoticeList
+from msdesk.gui.widgets.basics import action_button, button, counted, text_label, tooltip
+from msdesk.report import findings
+from msdesk.report.predictions import training_sentence
+
+
+class ShortLabel(QLabel):
+    """One line, which is cut rather than widen the window. Its tooltip has all of it."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class ModelCard(QWidget):
+    """Grave warnings are always in view. The others unfold on a click."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state, self._unfolded = state, False
+        self.name, self.training, self.method = (
+            ShortLabel("heading"),
+            ShortLabel("muted"),
+            ShortLabel("muted"),
+        )
+        self.accuracy, self.interval = text_label(role="title"), text_label(role="muted")
+        self.notices, self.unfold = NoticeList(), button("", self._toggle, "link")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 6, 8, 2)
+        column.setSpacing(4)
+        column.addWidget(self._frame())
+        column.addWidget(self.notices)
+        state.models.changed.connect(self._follow)
+        self._follow()
+
+    def _frame(self) -> QFrame:
+        frame, top = QFrame(), QHBoxLayout()
+        frame.setProperty("role", "card")
+        top.addWidget(self.name, 1)
+        top.addWidget(self.unfold)
+        top.addWidget(action_button(self.state.actions["save_model"], role="link"))
+        grid = QGridLayout(frame)
+        grid.setContentsMargins(12, 6, 12, 8)
+        grid.setHorizontalSpacing(18)
+        grid.setVerticalSpacing(0)
+        grid.setColumnStretch(0, 1)
+        grid.addLayout(top, 0, 0)
+        grid.addWidget(self.training, 1, 0)
+        grid.addWidget(self.method, 2, 0)
+        grid.addWidget(self.accuracy, 0, 1)
+        grid.addWidget(self.interval, 1, 1, 2, 1)
+        return frame
+
+    def _follow(self) -> None:
+        if not (model := self.state.models.current):
+            return
+        figure = findings.key_figure("balanced accuracy on unseen subjects", model.headline.balanced_accuracy)
+        self.name.setText(f"{self.state.models.current_name}  ·  {model.identity}")
+        self.training.setText(training_sentence(model))
+        self.method.setText(model.description)
+        self.accuracy.setText(figure.value)
+        self.interval.setText(f"{figure.label}\n{figure.detail}")
+        self.accuracy.setToolTip(tooltip(model.headline.verdict))
+        grave = [one for one in model.notices if one.code in findings.GRAVE_TITLES]
+        self.notices.set_notices(model.notices if self._unfolded else grave, findings.GRAVE_TITLES)
+        others = len(model.notices) - len(grave)
+        self.unfold.setText(f"{'Hide' if self._unfolded else 'Show'} {counted(others, 'warning')}")
+        self.unfold.setVisible(others > 0)
+
+    def _toggle(self) -> None:
+        self._unfolded = not self._unfolded
+        self._follow()

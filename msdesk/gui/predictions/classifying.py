@@ -1,0 +1,104 @@
+"""Asking what to classify."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QRadioButton, QVBoxLayout, QWidget
+
+from msdesk.api.loading import gather
+from msdesk.data import Cohort
+from msdesk.gui.predictions.classified import Classified
+from msdesk.gui.predictions.dialog import StartDialog, typed_path
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import button, counted
+from msdesk.gui.widgets.choosers import choose_files, choose_folder
+
+_SHEETS = "Sample sheets (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+_FILES_HINT = (
+    "A sample sheet tells which spectra belong to one subject. If it also gives their true classes, "
+    "the calls are checked against them as an external validation."
+)
+_PROJECT_HINT = (
+    "Spectra that have a class make it a validation. It is a test of the model only for those "
+    "that it was not trained on, and the result says how many it was."
+)
+
+
+def classify_files(state: AppState, parent: QWidget) -> None:
+    if state.models.current:
+        ClassifyDialog(state, parent).open()
+
+
+class ClassifyDialog(StartDialog):
+    def __init__(self, state: AppState, parent: QWidget) -> None:
+        text = (
+            f"With {state.models.current_name}. Your files are only read, and are not added to any project."
+        )
+        super().__init__(state, parent, "Classify spectra", text, "Classify")
+        self.from_files = QRadioButton("Files, folders or a table")
+        self.from_files.setChecked(True)
+        self.from_project = QRadioButton(f"The project's {counted(len(state.cohort.samples))}")
+        self.from_selection = QRadioButton(f"Those selected ({len(state.selected):,})")
+        self.paths = QListWidget()
+        self.paths.setAccessibleName("Files and folders")
+        self.paths.setMaximumHeight(110)
+        choices = QHBoxLayout()
+        for choice in (self.from_files, self.from_project, self.from_selection):
+            choices.addWidget(choice)
+            choice.toggled.connect(self._follow)
+        choices.setSpacing(18)
+        choices.addStretch()
+        self.form.addRow("Take", choices)
+        self.form.setRowVisible(choices, bool(state.cohort.samples))
+        self.from_selection.setEnabled(bool(state.selected))
+        self.add_folder = button("Add Folder…", self._add_folder)
+        self.add_files = button("Add Files…", lambda: self._add(choose_files(self, "Classify files")))
+        self._files = self._file_list()
+        self.form.addRow("Spectra", self._files)
+        self.sheet = self.add_path("Sample sheet", self._choose_sheet)
+        self.sheet.setPlaceholderText("Optional")
+        self.accepted.connect(self._classify)
+        self._follow()
+
+    def _file_list(self) -> QWidget:
+        whole, buttons = QWidget(), QVBoxLayout()
+        for one in (self.add_folder, self.add_files, button("Clear", self._clear)):
+            buttons.addWidget(one)
+        row = QHBoxLayout(whole)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.paths, 1)
+        row.addLayout(buttons)
+        return whole
+
+    def _choose_sheet(self) -> Path | None:
+        return next(iter(choose_files(self, "Choose a sample sheet", _SHEETS, many=False)), None)
+
+    def _add_folder(self) -> None:
+        if folder := choose_folder(self, "Classify a folder"):
+            self._add([folder])
+
+    def _add(self, paths: list[Path]) -> None:
+        self.paths.addItems([str(path) for path in paths if path not in self._listed()])
+        self._follow()
+
+    def _clear(self) -> None:
+        self.paths.clear()
+        self._follow()
+
+    def _listed(self) -> list[Path]:
+        return [Path(self.paths.item(row).text()) for row in range(self.paths.count())]
+
+    def _follow(self) -> None:
+        files = self.from_files.isChecked()
+        self._files.setEnabled(files)
+        self.go.setEnabled(not files or self.paths.count() > 0)
+        self.hint.setText(_FILES_HINT if files else _PROJECT_HINT)
+
+    def _classify(self) -> None:
+        cohort, sheet = self.state.cohort, typed_path(self.sheet) or None
+        if self.from_selection.isChecked():
+            selected = set(self.state.selected)
+            cohort = Cohort(tuple(one for one in cohort.samples if one.id in selected), cohort.spectra)
+        data = self._listed() if self.from_files.isChecked() else cohort
+        Classified.of(self.state).classify(
+            lambda progress: gather(data, sheet, None, progress, folder_classes=False)[0]
+        )

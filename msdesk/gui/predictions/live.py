@@ -1,0 +1,137 @@
+"""The page for the instrument: the latest call, the plate, the calls before it, and the watcher's state."""
+
+import html
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from msdesk.figures.style import class_colour
+from msdesk.gui.predictions.board import Board
+from msdesk.gui.predictions.card import ShortLabel
+from msdesk.gui.predictions.classified import colour_numbers
+from msdesk.gui.predictions.pages import CallTable
+from msdesk.gui.predictions.plate import PlateMap
+from msdesk.gui.predictions.watching import Watching
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import Banner
+from msdesk.gui.widgets.basics import action_button, button, counted, text_label
+from msdesk.gui.widgets.empty import EmptyStack
+from msdesk.report.listing import ONE_DECIMAL, listing
+from msdesk.report.predictions import NO_CALL, SUREST, UNREADABLE, call_name, moment, percent
+from msdesk.watch import Row
+
+LISTED_ROWS = 200
+MAPPED_ROWS = 2500
+MAX_LEGEND_CLASSES = 12
+_GAP = "&nbsp;&nbsp;&nbsp;&nbsp; "
+_NO_CALL_COLOUR = "#4b5058"
+
+
+class LivePage(EmptyStack):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(QWidget(), "watch")
+        self.state, self.watching = state, Watching.of(state)
+        self.status, self.places = text_label(role="title"), ShortLabel("muted")
+        self.problem, self.board, self.plate = Banner(), Board(), PlateMap(state)
+        self.legend, self.table = QLabel(wordWrap=True), CallTable("latest calls")
+        self.stop = button("Stop Watching", self.watching.stop)
+        self.again = action_button(state.actions["watch"], role="primary")
+        self._listed: Sequence[Row] | None = None
+        self._arrange()
+        for signal in (self.watching.changed, state.theme_changed, state.cohort_changed):
+            signal.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _arrange(self) -> None:
+        top, middle = QHBoxLayout(), QHBoxLayout()
+        top.setSpacing(14)
+        for widget in (self.status, self.places, self.stop, self.again):
+            top.addWidget(widget, widget is self.places)
+        middle.addWidget(self.board, 3)
+        middle.addWidget(self.plate, 2)
+        column = QVBoxLayout(self.content)
+        column.setContentsMargins(0, 6, 0, 0)
+        column.addLayout(top)
+        column.addWidget(self.problem)
+        column.addLayout(middle, 5)
+        column.addWidget(self.legend)
+        column.addWidget(self.table, 2)
+
+    def _follow(self) -> None:
+        watching = self.watching
+        if not self.isVisible():
+            return
+        if not watching.model or not (watching.active or watching.status):
+            text = "Each spectrum is classified as soon as the instrument has written it."
+            self.show_empty("No folder is being watched", text, self.state.actions["watch"])
+            return
+        rows, numbers = list(watching.rows.values()), colour_numbers(self.state, watching.model)
+        colours = {
+            name: class_colour(number, self.state.theme)
+            for name, number in zip(watching.model.classes, numbers, strict=True)
+        }
+        self._show_status()
+        self._show_latest(rows[-1] if rows else None, colours)
+        self.plate.show_rows(rows[-MAPPED_ROWS:], colours)
+        self.plate.setVisible(bool(self.plate.spots))
+        self._show_counts(rows, colours)
+        self._list(rows[: -LISTED_ROWS - 1 : -1])
+        self.show_content()
+
+    def _show_status(self) -> None:
+        watching, status = self.watching, self.watching.status
+        problems = status.problems if status and watching.active else ()
+        text, level = ("Watching", "success") if status else ("Getting ready…", "muted")
+        if not watching.active:
+            text, level = "Stopped", "error"
+        elif problems:
+            text, level = "Needs attention", "warning"
+        elif status and status.waiting:
+            text += f" · {status.waiting:,} arriving"
+        self.status.setText(f"● {text}")
+        self.status.setStyleSheet(f"color: {getattr(self.state.appearance.colours, level)}")
+        other = "" if watching.model is self.state.models.current else f"With {watching.model_name}: "
+        self.places.setText(f"{other}{watching.folder}  →  {watching.out}")
+        self.problem.show_message(" ".join([*problems, watching.note]).strip())
+        self.stop.setVisible(watching.active)
+        self.again.setVisible(not watching.active)
+
+    def _show_latest(self, row: Row | None, colours: Mapping[str, QColor]) -> None:
+        if row is None:
+            self.board.show_lines(("", "No spectrum yet", ""), QColor(self.state.appearance.colours.hover))
+            return
+        source = "  ·  ".join(filter(None, (row.spot, row.id, moment(row.time)[11:])))
+        detail = f"Probability {percent(row.probability)}" if row.probability else row.reason
+        lines = (source, call_name(row.status, row.predicted), detail)
+        self.board.show_lines(lines, colours.get(row.predicted, QColor(_NO_CALL_COLOUR)))
+
+    def _show_counts(self, rows: Sequence[Row], colours: Mapping[str, QColor]) -> None:
+        counts, muted = Counter(row.predicted for row in rows), self.state.theme.muted
+        unreadable = sum(row.status == "unreadable" for row in rows)
+        names = sorted(sorted(colours, key=lambda name: -counts[name])[:MAX_LEGEND_CLASSES])
+        entries = [(colours[name].name(), "●", name, counts[name]) for name in names]
+        entries += [(muted, "✕", NO_CALL, counts[""] - unreadable), (muted, "!", UNREADABLE, unreadable)]
+        parts = (
+            f"<nobr><b style='color:{colour}'>{sign}</b> {html.escape(name)}: <b>{count:,}</b></nobr>"
+            for colour, sign, name, count in entries
+        )
+        self.legend.setText(f"<span>{counted(len(rows), 'row')} in all: {_GAP}{_GAP.join(parts)}</span>")
+
+    def _list(self, rows: Sequence[Row]) -> None:
+        if rows == self._listed:
+            return
+        self._listed = rows
+        chances = [100 * min(row.probability, SUREST) if row.probability else float("nan") for row in rows]
+        columns = {
+            "Spectrum": [row.id for row in rows],
+            "Spot": [row.spot for row in rows],
+            "Time": [moment(row.time) for row in rows],
+            "Call": [call_name(row.status, row.predicted) for row in rows],
+            "Prob. (%)": (chances, ONE_DECIMAL),
+            "Reason": [row.reason for row in rows],
+        }
+        self.table.show_listing(listing("", columns))

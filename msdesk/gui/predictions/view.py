@@ -1,0 +1,117 @@
+"""The Predictions tab."""
+
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+
+from msdesk.gui.predictions.card import ModelCard
+from msdesk.gui.predictions.classified import Classified
+from msdesk.gui.predictions.live import LivePage
+from msdesk.gui.predictions.pages import SpectraPage, SubjectsPage, ValidationPage
+from msdesk.gui.predictions.watching import Watching
+from msdesk.gui.state import AppState
+from msdesk.gui.widgets.banner import Banner
+from msdesk.gui.widgets.basics import action_button, button
+from msdesk.gui.widgets.empty import EmptyStack
+from msdesk.report.predictions import has_replicates, own_notices
+
+
+class PredictionsView(QWidget):
+    """The model's `card`, and under it the pages that there is something to show on."""
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.state, self.classified, self.watching = state, Classified.of(state), Watching.of(state)
+        self.card, self.tabs, self.notice = ModelCard(state), QTabWidget(documentMode=True), Banner()
+        self.spectra, self.subjects = SpectraPage(state), SubjectsPage()
+        self.validation, self.live = ValidationPage(state), LivePage(state)
+        self.calls = EmptyStack(self.spectra, "classify")
+        self.export_tables = button("Export CSV…", lambda: self.classified.export_tables(self), "link")
+        self.export_report = button("Export PDF…", lambda: self.classified.export_report(self), "link")
+        self._commands = QWidget()
+        self.stack = EmptyStack(self._content(), "train")
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(self.stack)
+        for signal in (state.models.current_changed, state.studies.current_changed, state.cohort_changed):
+            signal.connect(self._follow_model)
+        self.classified.changed.connect(self._follow_calls)
+        self.watching.started.connect(self._show_live)
+        self.watching.changed.connect(self._follow_tab)
+        self.tabs.currentChanged.connect(self._follow_tab)
+        self._follow_model()
+        self._follow_calls()
+
+    def _content(self) -> QWidget:
+        pages = {
+            "By spectrum": self.calls,
+            "By subject": self.subjects,
+            "Validation": self.validation,
+            "Live": self.live,
+        }
+        for title, page in pages.items():
+            self.tabs.addTab(page, title)
+        row = QHBoxLayout(self._commands)
+        row.setContentsMargins(0, 0, 0, 0)
+        for one in (
+            action_button(self.state.actions["classify"], role="link"),
+            self.export_tables,
+            self.export_report,
+        ):
+            row.addWidget(one)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.setCornerWidget(self._commands)
+        content, below = QWidget(), QVBoxLayout()
+        below.setContentsMargins(8, 2, 8, 6)
+        below.setSpacing(2)
+        below.addWidget(self.notice)
+        below.addWidget(self.tabs, 1)
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.card)
+        column.addLayout(below, 1)
+        return content
+
+    def _follow_model(self) -> None:
+        state, actions = self.state, self.state.actions
+        if state.models.current:
+            self.stack.show_content()
+        elif state.studies.current and state.studies.current.plan.study.classifiers:
+            text = "A model classifies new spectra in the way that the study tested."
+            self.stack.show_empty("No model yet", text, actions["train"], actions["open_model"])
+        else:
+            first = actions["compare_classifiers" if state.cohort.samples else "import"]
+            text = "Compare classifiers and train a model from the result, or open a saved one."
+            self.stack.show_empty("No model yet", text, first, actions["open_model"])
+
+    def _follow_calls(self) -> None:
+        predictions, actions = self.classified.predictions, self.state.actions
+        pages = {
+            self.subjects: bool(predictions and has_replicates(predictions)),
+            self.validation: bool(predictions and len(predictions.counts)),
+        }
+        if predictions or self.tabs.currentWidget() in pages:
+            self.tabs.setCurrentWidget(self.calls)
+        for page, wanted in pages.items():
+            # A call that changes nothing makes Qt forget that earlier ones need a new layout.
+            if wanted != self.tabs.isTabVisible(self.tabs.indexOf(page)):
+                self.tabs.setTabVisible(self.tabs.indexOf(page), wanted)
+        if predictions:
+            for shown in (self.spectra, *(page for page in (self.subjects, self.validation) if pages[page])):
+                shown.present(predictions)
+            self.calls.show_content()
+        else:
+            text = "Classify spectra that you have, or watch the instrument's folder for new ones."
+            self.calls.show_empty("The model is ready", text, actions["classify"], actions["watch"])
+        self._follow_tab()
+
+    def _follow_tab(self) -> None:
+        """What concerns the batch of calls would be misread beside the live ones."""
+        predictions = None if self.tabs.currentWidget() is self.live else self.classified.predictions
+        self._commands.setVisible(predictions is not None)
+        self.notice.show_message(
+            " ".join(one.message for one in own_notices(predictions)) if predictions else ""
+        )
+        self.tabs.setTabText(self.tabs.indexOf(self.live), "● Live" if self.watching.active else "Live")
+
+    def _show_live(self) -> None:
+        self.tabs.setCurrentWidget(self.live)
