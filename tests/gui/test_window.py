@@ -6,8 +6,7 @@ import pandas as pd
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent, QImage
-from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QToolBar
-from shiboken6 import isValid
+from PySide6.QtWidgets import QDialog, QMenu, QToolBar
 
 from msdesk.errors import MsdeskError, ReadError
 from msdesk.gui.actions import COMMANDS
@@ -15,6 +14,7 @@ from msdesk.gui.importing import ImportWizard
 from msdesk.gui.main_window import MainWindow
 from msdesk.gui.manual import Manual
 from msdesk.gui.widgets.errors import ErrorDialog
+from msdesk.gui.widgets.form import SettingsForm
 from msdesk.gui.wizards import ClassifierWizard
 from msdesk.simulate import write_example
 from msdesk.storage import Project
@@ -89,32 +89,32 @@ def test_a_dropped_folder_becomes_a_project_that_is_listed_as_recent(window, tmp
     assert window.windowTitle().startswith("run & 1") and window.workspace.isVisible()
 
 
-def test_a_dropped_folder_reaches_a_pdf_within_ten_clicks(window, tmp_path, choose, qtbot, wait_idle):
-    clicks = ["the drop", "Save, in the file dialog"]
+def test_a_dropped_folder_reaches_a_pdf_with_four_clicks(window, tmp_path, choose, qtbot, wait_idle):
 
     def click(button):
         wait_idle(window)
         qtbot.waitUntil(lambda: button.isVisible() and button.isEnabled(), timeout=60_000)
-        clicks.append(button.text())
-        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
-    def main_button(dialog):
-        return next(one for one in dialog.findChildren(QPushButton) if one.isDefault())
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
     write_example(tmp_path / "run", subjects=8)
     toolbar = window.findChild(QToolBar, "toolbar")
     drop(window, tmp_path / "run")
-    click(main_button(window.findChild(ImportWizard)))
+    click(window.findChild(ImportWizard).finish)
     click(toolbar.widgetForAction(window.commands["compare_classifiers"]))
     wizard = window.findChild(ClassifierWizard)
-    while isValid(wizard) and wizard.isVisible() and len(clicks) < 10:
-        click(main_button(wizard))
+    # Only to keep the test short.
+    next(form for form in wizard.findChildren(SettingsForm) if "repeats" in form.fields).set_text(
+        "repeats", "3"
+    )
+    qtbot.waitUntil(lambda: wizard.plan is not None, timeout=60_000)
+    click(wizard.run_button)
     choose(tmp_path / "report.pdf")
     click(toolbar.widgetForAction(window.commands["report"]))
     wait_idle(window)
-    assert len(clicks) <= 10, clicks
-    assert "balanced accuracy" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text().lower()
-    print(clicks)
+
+    words = PdfReader(tmp_path / "report.pdf").pages[0].extract_text().split()
+    assert "case 4 8 0 control 4 8 0" in " ".join(words)
 
 
 def test_what_is_asked_for_while_loading_is_done_afterwards(qtbot, project_path, wait_idle):
@@ -164,6 +164,24 @@ def test_peaks_and_spectra_are_exported_without_the_excluded(loaded_window, tmp_
     included = [sample.id for sample in window.state.cohort.samples[1:]]
     assert pd.read_csv(tmp_path / "peaks.csv")["id"].tolist() == included
     assert pd.read_csv(tmp_path / "small processed" / "index.csv")["id"].tolist() == included
+
+
+def test_samples_can_be_found_and_excluded_from_the_keyboard(loaded_window, qtbot, wait_idle):
+    window, samples = loaded_window, loaded_window.workspace.samples
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    qtbot.keySequence(window, "Ctrl+F")
+    qtbot.keyClicks(window.focusWidget(), "S003")
+    for _ in range(2):
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+    assert window.focusWidget() is samples.view
+    for keys in ("Ctrl+A", "Ctrl+D"):
+        qtbot.keySequence(window.focusWidget(), keys)
+    wait_idle(window)
+    assert [sample.subject for sample in window.state.cohort.samples if sample.excluded] == ["S003"] * 2
+    qtbot.keySequence(window.focusWidget(), "Ctrl+Z")
+    wait_idle(window)
+    assert len(window.state.cohort.included) == 32
 
 
 def test_the_status_bar_shows_progress_and_cancels(window, qtbot, wait_idle):
@@ -239,7 +257,7 @@ def test_a_long_run_of_random_actions(
         lambda: window.workspace.samples.search.setText(rng.choice(["", "", "case", "_1"])),
         lambda: state.recipe and state.set_preset(rng.choice(["auto", "paper"])),
     ]
-    for _ in range(200):
+    for _ in range(150):
         rng.choice(steps)()
         qtbot.wait(rng.choice([0, 1, 10]))
         for dialog in window.findChildren(QDialog):

@@ -15,6 +15,8 @@ from msdesk.gui.widgets.choosers import choose_save_path, file_name
 
 def name_of(paths: list[Path]) -> str:
     """What a user would call this data."""
+    # A folder that was dropped together with its sheet still gives its name.
+    paths = [path for path in paths if path.is_dir()] or paths
     first = paths[0].absolute()
     if len(paths) > 1:
         return first.parent.name or "spectra"

@@ -61,6 +61,7 @@ class ErrorDialog(QDialog):
         grid.addWidget(self.details, 2, 0, 1, 2)
         grid.addLayout(self._buttons(), 3, 0, 1, 2)
         self.details.hide()
+        self._close.setFocus()
 
     def copy_details(self) -> None:
         QGuiApplication.clipboard().setText(self.details.toPlainText())
@@ -69,11 +70,11 @@ class ErrorDialog(QDialog):
         more = QPushButton("Show &Details", autoDefault=False)
         more.setCheckable(True)
         more.toggled.connect(self.details.setVisible)
-        close = button("Close", self.accept)
-        close.setDefault(True)
+        self._close = button("Close", self.accept)
+        self._close.setDefault(True)
         row = QHBoxLayout()
         row.addWidget(more)
         row.addWidget(button("&Copy Details", self.copy_details))
         row.addStretch()
-        row.addWidget(close)
+        row.addWidget(self._close)
         return row
