@@ -91,7 +91,6 @@ def pan(window: MainWindow, tab: str, frame: int) -> None:
     left = low + (high - low) * (1 + math.sin(frame / 15)) / 4
     view.move((left, left + (high - low) / 2))
     QApplication.processEvents()
-    window.workspace.views[tab].panel.canvas.scene().prepareForPaint()
     QApplication.processEvents()
 
 
@@ -118,7 +117,7 @@ def panning(window: MainWindow) -> Iterator[Row]:
 
 
 def preview(window: MainWindow) -> Iterator[Row]:
-    """From an edit until the panel's plot and, for a step, the Spectra view have painted its result."""
+    """From an edit until the panel's plot and the Spectra view have painted its result."""
     state, panel, spectra = window.state, window.workspace.preprocess, window.workspace.views["spectra"]
     state.show_view("spectra")
     spectra.mode.choose("overlay")
@@ -129,16 +128,16 @@ def preview(window: MainWindow) -> Iterator[Row]:
         walls, cpus = [], []
         for number in range(21, 30):
             old = panel.preview.chart, spectra.processed
-            wall, cpu = time.perf_counter(), time.thread_time()
+            wall, cpu = time.perf_counter(), time.process_time()
             panel.cards[stage].form.set_text(name, values.format(number))
             wait_until(lambda old=old: panel.preview.chart is not old[0] and spectra.processed is not old[1])
             QApplication.processEvents()
             walls.append(1000 * (time.perf_counter() - wall))
-            cpus.append(1000 * (time.thread_time() - cpu))
+            cpus.append(1000 * (time.process_time() - cpu))
             assert panel.preview.chart.traces, panel.preview.finding.text()
         measured = f"{statistics.median(walls):.0f} ms, at worst {max(walls):.0f}"
         title = f"Preview of {stage}, {len(state.cohort.samples):,} spectra"
-        yield title, measured, f"{statistics.median(cpus):.0f} ms", "150 ms"
+        yield title, measured, f"{statistics.median(cpus):.0f} ms, all threads", "150 ms"
         panel.draft.discard()
     panel.open_stage("")
 
@@ -213,7 +212,7 @@ def main() -> int:
             window = next(one for one in application.topLevelWidgets() if isinstance(one, MainWindow))
             status = 0
             try:
-                print_table(("What", "Measured", "Window's CPU", "Target"), measure(window, real, large))
+                print_table(("What", "Measured", "CPU time", "Target"), measure(window, real, large))
             except Exception:
                 traceback.print_exc()
                 status = 1

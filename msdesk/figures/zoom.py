@@ -64,6 +64,8 @@ class ZoomView(pg.ViewBox):
         elif y is None and not self._boxed:
             y = self.fit_y(*x)
         self.setRange(xRange=x, yRange=y, padding=0)
+        # Left until the next paint, this would ask for a second one.
+        self.updateMatrix()
 
     def refit(self) -> None:
         self.look()

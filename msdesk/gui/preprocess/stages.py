@@ -99,7 +99,7 @@ class StageCard(QFrame):
     def set_open(self, opened: bool) -> None:
         self.is_open = opened
         self.opener.setIcon(icon("up" if opened else "down"))
-        if opened:
+        if opened and self.choice.count():
             self._show_form()
         elif self.form and self.form.error:
             self.form.set_value(self.form.value())
