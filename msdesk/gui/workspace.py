@@ -24,6 +24,8 @@ from msdesk.gui.widgets.basics import counted, text_label, tool_button
 Area = Qt.DockWidgetArea
 Feature = QDockWidget.DockWidgetFeature
 _LEFT_SHARE, _RIGHT_SHARE, _SHELF_SHARE = 0.26, 0.22, 0.22
+# Room for the class beside each name.
+_LEAST_LEFT = 270
 _VIEWS: dict[str, Callable[[AppState], QWidget]] = {
     "spectra": SpectraView,
     "overview": OverviewView,
@@ -92,7 +94,7 @@ class Workspace(QMainWindow):
         self._put_aside.clear()
         self._place_docks()
         left, shelf, right = self.docks.values()
-        widths = [round(self.width() * _LEFT_SHARE), round(self.width() * _RIGHT_SHARE)]
+        widths = [max(round(self.width() * _LEFT_SHARE), _LEAST_LEFT), round(self.width() * _RIGHT_SHARE)]
         self.resizeDocks([left, right], widths, Qt.Orientation.Horizontal)
         low = round(self.height() * _SHELF_SHARE)
         self.resizeDocks([left, shelf], [self.height() - low, low], Qt.Orientation.Vertical)

@@ -4,7 +4,17 @@ from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from msdesk.gui.icons import icon
 from msdesk.gui.menus import SAMPLE_COMMANDS, fill
@@ -14,11 +24,19 @@ from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner, Level
 from msdesk.gui.widgets.basics import action_button, named, text_label
 from msdesk.gui.widgets.empty import EmptyStack
-from msdesk.gui.widgets.table import copy_rows, selected_places, style_table
+from msdesk.gui.widgets.table import Index, copy_rows, selected_places, style_table
 
 _COLUMN_LETTERS = (4, 17, 9, 11, 12, 70)
 _LEVELS: dict[str, Level] = {"excluded": "error", "flagged": "warning"}
 _LONGEST_NOTE = 260
+
+
+class _KeepsTheEnd(QStyledItemDelegate):
+    """A long id loses its folders first: the file's own name tells most."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideLeft
 
 
 class SamplesPanel(EmptyStack):
@@ -58,7 +76,7 @@ class SamplesPanel(EmptyStack):
         view.setIconSize(QSize(14, 14))
         view.setModel(self.table)
         style_table(view)
-        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        view.setItemDelegateForColumn(ID, _KeepsTheEnd(view))
         view.setEditTriggers(QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed)
         view.horizontalHeader().setSectionsMovable(True)
         for column, letters in enumerate(_COLUMN_LETTERS):
@@ -172,7 +190,7 @@ class SamplesPanel(EmptyStack):
             # The note takes its room from the table, and so might cover the very row that it is about.
             QTimer.singleShot(0, self, self._keep_current_in_view)
         self.note.show_message(note, _LEVELS.get(row.status, "info") if row else "info")
-        self.tally.setText(f" {len(state.selected):,} of {len(state.cohort.samples):,} selected")
+        self.tally.setText(f" {len(state.selected):,} selected")
         excluded = [state.cohort.by_id[one].excluded for one in state.selected]
         restorable = bool(excluded) and all(excluded)
         self._restore.setVisible(restorable)
