@@ -1,0 +1,86 @@
+"""Build the bundle for this system, test it, and wrap it for download.
+
+python packaging/build.py [--out dist]
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import debian
+from identity import HERE, ICON, VERSION
+
+LICENCES = "THIRD-PARTY-LICENCES.txt"
+# These come with many symbols. Stripping everything would corrupt libraries that auditwheel has rewritten.
+_UNSTRIPPED = ("libpython*", "*/lib-dynload/*", "llvmlite/**/*.so", "cvxpy/**/*.so", "qdldl*.so")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--out", type=Path, default=Path("dist"), help="where the results go")
+    out = parser.parse_args().out.resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        freeze = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN"]
+        run(*freeze, "--distpath", out, "--workpath", work / "frozen", HERE / "msdesk.spec")
+        package = {"linux": package_linux, "win32": package_windows, "darwin": package_macos}[sys.platform]
+        for path in package(out, work, f"msdesk-{VERSION}-{platform.system()}-{platform.machine()}".lower()):
+            print(f"{path.stat().st_size / 1e6:6.0f} MB  {path}")
+
+
+def run(*command: str | Path, **environment: str) -> None:
+    subprocess.run(command, check=True, env=os.environ | environment)
+
+
+def test_and_precompile(program: Path, internals: Path, work: Path) -> None:
+    """The self-test compiles the kernels on its way, and they are then shipped."""
+    cache = work / "cache"
+    run(program, "selftest", MSDESK_CACHE=str(cache))
+    (compiled,) = cache.glob("kernels-*")
+    for path in compiled.iterdir():
+        shutil.copyfile(path, internals / "msdesk" / "kernels" / path.name)
+
+
+def package_linux(out: Path, work: Path, name: str) -> list[Path]:
+    app = out / "msdesk"
+    internals = app / "_internal"
+    run("strip", "--strip-unneeded", *(path for pattern in _UNSTRIPPED for path in internals.glob(pattern)))
+    test_and_precompile(app / "msdesk", internals, work)
+    (internals / LICENCES).replace(app / LICENCES)
+    archive = out / f"{name}.tar.gz"
+    run("tar", "--create", "--gzip", "--owner=0", "--group=0", "--file", archive, "-C", out, app.name)
+    return [archive, debian.build_package(app, out, work)]
+
+
+def package_windows(out: Path, work: Path, name: str) -> list[Path]:
+    from PIL import Image
+
+    app, installer, icon = out / "msdesk", out / f"{name}-setup.exe", work / "msdesk.ico"
+    test_and_precompile(app / "msdesk.exe", app / "_internal", work)
+    (app / "_internal" / LICENCES).replace(app / LICENCES)
+    Image.open(ICON).save(icon)
+    makensis = shutil.which("makensis") or Path(os.environ["PROGRAMFILES(X86)"], "NSIS", "makensis.exe")
+    defined = [f"-DVERSION={VERSION}", f"-DAPP={app}", f"-DICON={icon}", f"-DOUTPUT={installer}"]
+    run(makensis, "-V2", "-WX", *defined, HERE / "windows" / "installer.nsi")
+    return [installer, Path(shutil.make_archive(str(out / name), "zip", out, app.name))]
+
+
+def package_macos(out: Path, work: Path, name: str) -> list[Path]:
+    app, image, staged = out / "msdesk.app", out / f"{name}.dmg", work / "image"
+    test_and_precompile(app / "Contents/MacOS/msdesk", app / "Contents/Resources", work)
+    # Adding the kernels broke the seal.
+    run("codesign", "--force", "--deep", "--sign", "-", app)
+    run("ditto", app, staged / app.name)
+    shutil.copy(app / "Contents/Resources" / LICENCES, staged)
+    (staged / "Applications").symlink_to("/Applications")
+    run("hdiutil", "create", "-ov", "-volname", "msdesk", "-srcfolder", staged, "-format", "ULMO", image)
+    return [image]
+
+
+if __name__ == "__main__":
+    main()

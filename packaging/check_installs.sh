@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Install the last commit from a wheel and from a git URL, outside the checkout, and run the example study.
+#   packaging/check_installs.sh python3.11 python3.13
+set -euo pipefail
+checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+[ $# -gt 0 ] || set -- python3
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+unset DISPLAY WAYLAND_DISPLAY QT_QPA_PLATFORM PYTHONPATH
+
+git clone --quiet "$checkout" "$scratch/source"
+"$1" -m venv "$scratch/builder"
+"$scratch/builder/bin/pip" wheel --no-deps --wheel-dir "$scratch" "$scratch/source"
+wheel=$(echo "$scratch"/msdesk-*.whl)
+du -h "$wheel"
+
+for python in "$@"; do
+    for source in "$wheel" "git+file://$checkout"; do
+        # One path, so that each Python compiles the kernels only for its first run.
+        place=$scratch/place
+        SECONDS=0
+        "$python" -m venv "$place/venv"
+        "$place/venv/bin/pip" install --no-compile "$source"
+        installed=$SECONDS
+        (cd "$place" && MSDESK_CACHE=$scratch/cache venv/bin/msdesk --example >log 2>&1) ||
+            { cat "$place/log" && exit 1; }
+        test -s "$place/msdesk-example/results/report.pdf"
+        grep '^auto,auto,' "$place/msdesk-example/results/summary.csv"
+        echo "$("$python" --version), ${source##*/}: $(du -sh "$place/venv" | cut -f1)" \
+            "installed in $installed s, example in $((SECONDS - installed)) s"
+        rm -rf "$place"
+    done
+done
