@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from glob import escape
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -13,7 +12,14 @@ from msdesk.parallel import thread_pool
 from msdesk.presets import make_recipe
 from msdesk.progress import Progress
 from msdesk.quality import assess
-from msdesk.readers import group_by_folders, group_by_sheet, read_cohort, read_sheet
+from msdesk.readers import (
+    group_by_folders,
+    group_by_sheet,
+    read_cohort,
+    read_sheet,
+    with_current_notices,
+    without_sheet,
+)
 from msdesk.recipe import Recipe
 from msdesk.storage import Project, is_project
 from msdesk.study.record import Record, read_record
@@ -59,9 +65,12 @@ def gather(
     cohort, grouped = (data, True) if isinstance(data, Cohort) else _open(data, kind, progress)
     if sheet and labels:
         grouping = group_by_sheet(cohort.samples, sheet)
-        # The sheet was used, so it is not among the files that were passed over.
-        skipped = tuple(one for one in cohort.skipped if not Path(labels).resolve().match(escape(one.id)))
-        return replace(cohort, samples=grouping.samples, skipped=skipped, notices=grouping.notices), False
+        return replace(
+            cohort,
+            samples=grouping.samples,
+            skipped=without_sheet(cohort.skipped, Path(labels)),
+            notices=grouping.notices,
+        ), False
     if grouped:
         return cohort, True
     grouping = group_by_folders(cohort.samples)
@@ -94,7 +103,7 @@ def _open(data: FilePath | Sequence[FilePath], kind: Kind | None, progress: Prog
     if len(paths) > 1:
         raise ReadError("Give a project on its own. To add spectra to it, import them in the window.")
     project = Project.open(paths[0], read_only=True)
-    stored = project.cohort()
+    stored = with_current_notices(project.cohort())
     return ProjectCohort(
         stored.samples, stored.spectra, stored.skipped, stored.notices, project.recipe()
     ), True

@@ -75,7 +75,7 @@ def default_method(method: type[Chosen], survey: Survey) -> Chosen:
     settings: dict[type[Method], dict[str, Any]] = {
         Resample: {"low": survey.low, "high": survey.high, "spacing": spacing},
         SavitzkyGolay: {"window": peak_widths(1)},
-        Snip: {"window": peak_widths(15)},
+        Snip: {"window": peak_widths(6)},
         TopHat: {"window": peak_widths(15)},
         WindowMinimum: {"window": peak_widths(15), "step": peak_widths(15)},
         Alignment: {"tolerance": peak_widths(2)},

@@ -5,7 +5,8 @@ from msdesk.readers.joining import group_by_sheet
 from msdesk.readers.reading import Reading, find_sheets, read_cohort, read_source
 from msdesk.readers.roles import Columns
 from msdesk.readers.sheet import Sheet, read_sheet
-from msdesk.readers.sources import Source, find_sources
+from msdesk.readers.sources import Source, find_sources, without_sheet
+from msdesk.readers.subjects import with_current_notices
 
 __all__ = [
     "Columns",
@@ -22,4 +23,6 @@ __all__ = [
     "read_cohort",
     "read_sheet",
     "read_source",
+    "with_current_notices",
+    "without_sheet",
 ]

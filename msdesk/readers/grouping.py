@@ -1,7 +1,6 @@
 """Classes and subjects from folders or names. Pure functions, so that a wizard can preview them."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,12 +14,9 @@ from msdesk.readers.layout import (
     spot_level,
     without_extension,
 )
-from msdesk.readers.messages import some
 from msdesk.readers.roles import unify_case
+from msdesk.readers.subjects import settle_subjects
 
-_REPLICATE = re.compile(
-    r"(.+?)(?:[-_. ]+(?:\d{1,2}|[a-d])|[-_. ]*(?:\(\d+\)|rep(?:licate)?[-_ ]?\d+)|[-_. ]r\d+)", re.IGNORECASE
-)
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 
 
@@ -36,6 +32,23 @@ class Grouping:
     rows_without_file: tuple[str, ...] = ()
     files_without_row: tuple[str, ...] = ()
     description: str = ""
+
+    @classmethod
+    def settled(
+        cls,
+        samples: Sequence[Sample],
+        notices: Sequence[Notice],
+        rows_without_file: Sequence[str],
+        files_without_row: Sequence[str],
+        description: str,
+    ) -> "Grouping":
+        """With the replicates that names reveal joined, and the doubts that remain."""
+        settled, doubts = settle_subjects(samples)
+        if settled != tuple(samples):
+            description += " Spectra named like replicates were then joined into one subject."
+        return cls(
+            settled, (*notices, *doubts), tuple(rows_without_file), tuple(files_without_row), description
+        )
 
 
 @dataclass(frozen=True)
@@ -91,32 +104,6 @@ def group_by_name(samples: Sequence[Sample], rule: NameRule) -> Grouping:
     return _grouping(samples, labels, unify_case(subjects), description)
 
 
-def subject_notices(samples: Sequence[Sample]) -> list[Notice]:
-    """Doubts about the subjects of samples that have been grouped."""
-    labelled = [sample for sample in samples if sample.label]
-    notices = []
-    classes = defaultdict(set)
-    for sample in labelled:
-        classes[sample.subject_or_id].add(sample.label)
-    if mixed := [subject for subject, labels in classes.items() if len(labels) > 1]:
-        message = f"Subjects in more than one class stay whole on one side of each split: {some(mixed)}."
-        notices.append(Notice("subject-in-two-classes", message))
-    spots = defaultdict(set)
-    for sample in labelled:
-        if file_of(sample.id) == sample.id and (spot := shared_origin(sample)):
-            spots[spot].add(sample.subject)
-    if split := [spot for spot, subjects in spots.items() if len(subjects) > 1]:
-        message = f"Shots of one spot belong to different subjects: {some(split)}. Check the subjects."
-        notices.append(Notice("spot-in-two-subjects", message))
-    if alike := _possible_replicates(labelled or samples):
-        message = (
-            f"Some spectra look like replicates but count as separate subjects: {some(alike)}. If they come "
-            "from one subject, the accuracy will be too high. Name the subjects in a sample sheet."
-        )
-        notices.append(Notice("possible-replicates", message))
-    return notices
-
-
 def _grouping(
     samples: Sequence[Sample], labels: list[str], subjects: list[str], description: str
 ) -> Grouping:
@@ -141,7 +128,7 @@ def _grouping(
     elif not any(spellings):
         description = "No classes were found in the names of the folders or files."
     unlabelled = tuple(sample.id for sample in grouped if not sample.label)
-    return Grouping(tuple(grouped), tuple(subject_notices(grouped)), (), unlabelled, description)
+    return Grouping.settled(grouped, (), (), unlabelled, description)
 
 
 def _layouts(samples: Sequence[Sample]) -> tuple[list[tuple[str, list[str], int]], str]:
@@ -191,25 +178,3 @@ def _own_name(sample: Sample) -> str:
     if file_of(path) != path and sample.meta.get("name"):
         return sample.meta["name"]
     return without_extension(file_of(path).rpartition("/")[2])
-
-
-def _possible_replicates(samples: Sequence[Sample]) -> list[str]:
-    """Ids with no known subject whose names differ only by a replicate's ending or a spot."""
-    families = defaultdict(list)
-    for sample in samples:
-        if sample.subject and sample.subject != shared_origin(sample):
-            continue
-        parts = path_of(sample).split("/")
-        if level := spot_level(parts):
-            families[sample.label, "/".join(parts[:level])].append(sample)
-        elif match := _REPLICATE.fullmatch(without_extension(parts[-1])):
-            families[sample.label, "/".join([*parts[:-1], match[1].casefold()])].append(sample)
-    sizes = Counter(sample.label for sample in samples)
-    return [
-        sample.id
-        for (label, _), family in families.items()
-        # A family that is its whole class, as in cancer_1 to cancer_30, numbers subjects.
-        if len({sample.subject_or_id for sample in family}) > 1
-        and (len(family) < sizes[label] or len(family) < 4)
-        for sample in family
-    ]

@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 
 from msdesk.data import Notice, Sample
 from msdesk.errors import ReadError
-from msdesk.readers.grouping import Grouping, subject_notices
+from msdesk.readers.grouping import Grouping
 from msdesk.readers.layout import file_of, path_of, shared_origin, without_extension
 from msdesk.readers.messages import some
 from msdesk.readers.roles import Columns, unify_case
@@ -50,10 +50,7 @@ def group_by_sheet(samples: Sequence[Sample], sheet: Sheet, columns: Columns | N
         for code, (text, items) in doubts.items()
         if items
     ]
-    notices += subject_notices(grouped)
-    return Grouping(
-        tuple(grouped), tuple(notices), tuple(idle), tuple(unnamed), _describe(sheet, columns, grouped)
-    )
+    return Grouping.settled(grouped, notices, idle, unnamed, _describe(sheet, columns, grouped))
 
 
 def _checked(sheet: Sheet, columns: Columns) -> Columns:

@@ -4,7 +4,7 @@ from msdesk.data import Notice
 from msdesk.figures.names import Names
 from msdesk.report.blocks import Callout, KeyFigure
 from msdesk.study.metrics import Estimate
-from msdesk.study.narrative import NO_HEADLINE, in_words, ties_sentence
+from msdesk.study.narrative import NO_HEADLINE, in_words
 from msdesk.study.result import AUTO, StudyResult
 
 RANKING_ONLY = "This study only ranked features. It trained no classifier, so it says nothing about accuracy."
@@ -40,8 +40,10 @@ def verdict(result: StudyResult) -> str:
 def ties(result: StudyResult) -> str:
     """Which methods the data cannot tell from the best, under the names that the tables use."""
     rows = result.summary[result.summary["as_good_as_best"] == "yes"]
-    if len(rows) in (0, len(result.pair_names)):
-        return ties_sentence(result)
+    if len(result.pair_names) < 2 or not len(rows):
+        return ""
+    if len(rows) == len(result.pair_names):
+        return f"These subjects cannot tell any of the {len(rows)} methods from the best."
     if len(rows) > MAX_NAMED_METHODS:
         return f"{len(rows)} of the {len(result.pair_names)} methods are indistinguishable from the best."
     names = Names.of(result.plan.study)

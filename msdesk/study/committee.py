@@ -15,9 +15,6 @@ from msdesk.stored import Stored
 from msdesk.study.route import Route
 from msdesk.study.training import Training
 
-MIN_SHARPNESS = 1e-6
-"""Relative to the spread of the scores. A model that looked useless still casts its vote."""
-
 
 @dataclass(frozen=True)
 class Choice(Stored, tag="choice"):
@@ -35,9 +32,7 @@ class Choice(Stored, tag="choice"):
 
     def probabilities(self, scores: Floats) -> Floats:
         """(rows, classes)"""
-        lead = scores - scores.max(axis=1, keepdims=True)
-        floor = MIN_SHARPNESS / np.maximum(-lead.min(axis=1, keepdims=True), 1e-300)
-        return softmax(np.maximum(self.sharpness, floor) * lead, axis=1)
+        return softmax(self.sharpness * scores, axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,15 +15,20 @@ from msdesk.study.splits import folds
 from msdesk.study.training import Side, Training
 
 GRID_SIZE = 5
-COMMITTEE_SIZE = 3
+COMMITTEE_SIZE = 6
+MARGIN = 1.0
+"""Over √subjects, about one standard error of a log loss. Candidates this close are equals."""
+MIN_SHARPNESS = 0.01
+"""Over the spread of the scores, so that a model which looked useless still casts a vote."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """The best setting and count of one route and classifier, and its held-out log loss."""
+    """The best setting and count of one route and classifier, and its held-out log loss ± `margin`."""
 
     choice: Choice
     loss: float
+    margin: float
 
 
 def coarse_grid(counts: Sequence[int]) -> Ints:
@@ -63,8 +68,9 @@ def run_trials(training: Training, study: Study) -> list[Trial]:
 
 
 def choose_committee(trials: Sequence[Trial]) -> list[Choice]:
-    """The best few. On few subjects the single winner is mostly luck, and an average is steadier."""
-    return [trial.choice for trial in sorted(trials, key=lambda trial: trial.loss)[:COMMITTEE_SIZE]]
+    """Those about as good as the best. On few subjects the winner is mostly luck; an average is steadier."""
+    best = sorted(trials, key=lambda trial: trial.loss)[:COMMITTEE_SIZE]
+    return [trial.choice for trial in best if trial.loss <= best[0].loss + trial.margin]
 
 
 def held_out_scores(training: Training, study: Study, grid: Ints) -> list[Floats]:
@@ -86,11 +92,13 @@ def held_out_scores(training: Training, study: Study, grid: Ints) -> list[Floats
 
 def _best_of(route: Route, classifier: Classifier, grid: Ints, scores: Floats, y: Ints) -> Trial:
     """Log loss ranks candidates more steadily than accuracy, which moves in whole subjects."""
-    sharpness, loss = fit_sharpness(scores.reshape(-1, *scores.shape[2:]), y)
+    candidates = scores.reshape(-1, *scores.shape[2:])
+    sharpness, loss = fit_sharpness(candidates, y)
     padded = np.pad(loss.reshape(scores.shape[:2]), ((0, 0), (1, 1)), mode="edge")
     smoothed = (padded[:, :-2] + 2 * padded[:, 1:-1] + padded[:, 2:]) / 4
     best = int(smoothed.round(9).argmin())
     variant, count = divmod(best, smoothed.shape[1])
     count = int(grid[count] if route.selector.sweeps_counts else grid[-1])
-    choice = Choice(route, classifier.variants()[variant], count, float(sharpness[best]))
-    return Trial(choice, float(smoothed.flat[best]))
+    floor = MIN_SHARPNESS / (candidates[best].std(axis=1).mean() or 1)
+    choice = Choice(route, classifier.variants()[variant], count, float(max(sharpness[best], floor)))
+    return Trial(choice, float(smoothed.flat[best]), MARGIN / np.sqrt(len(y)))

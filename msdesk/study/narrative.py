@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msdesk.study.batches import NOUNS
 from msdesk.study.inner import COMMITTEE_SIZE, coarse_grid
 from msdesk.study.plan import Plan
-from msdesk.study.result import StudyResult
 
 NO_HEADLINE = (
     "This study ran without inner validation, so it has no headline accuracy. "
@@ -41,20 +40,6 @@ def cohort_sentence(plan: Plan) -> str:
     return f"The study used {len(design.samples)} {noun} from {subjects}{left_out}."
 
 
-def ties_sentence(result: StudyResult) -> str:
-    """Which pairs the data cannot tell from the best. Empty with fewer than two pairs."""
-    pairs = result.summary[result.summary["as_good_as_best"].notna()]
-    if len(pairs) < 2:
-        return ""
-    tied = pairs[pairs["as_good_as_best"] == "yes"]
-    if len(tied) == len(pairs):
-        return f"These subjects cannot tell any of the {len(pairs)} methods from the best."
-    names = [f"{row.selector} with {row.classifier}" for row in tied.itertuples()]
-    if len(tied) == 1:
-        return f"{names[0]} did clearly better than the other methods."
-    return f"Indistinguishable from the best: {in_words(names)}."
-
-
 def methods_paragraph(plan: Plan) -> str:
     """Fit to paste into a paper."""
     study, design = plan.study, plan.design
@@ -66,8 +51,8 @@ def methods_paragraph(plan: Plan) -> str:
         sentences += _inner_validation(plan)
     if study.permutations:
         sentences.append(
-            f"The p-value compares the first {plan.permutation_repeats} splits with {study.permutations} "
-            "reruns of the whole procedure on labels shuffled by subject."
+            f"The p-value comes from {study.permutations} reruns of the whole procedure with labels shuffled "
+            f"by subject, compared over {plan.permutation_repeats} of the splits."
         )
     sentences.append(
         "Markers were described on all subjects, apart from the validation, by Kruskal-Wallis tests with "
@@ -87,24 +72,27 @@ def _splitting(plan: Plan) -> str:
 
 
 def _comparison(plan: Plan) -> str:
-    study = plan.study
-    text = f"Features were chosen by {in_words([route.describe() for route in study.routes], 'or')}"
-    if not study.classifiers:
-        return f"{text}."
-    if any(route.selector.sweeps_counts for route in study.routes):
+    study, sentences = plan.study, []
+    if selecting := [route.describe() for route in study.routes if route.selector.sweeps_counts]:
         first, last = study.counts[0], study.counts[-1]
-        text += f", keeping {first if first == last else f'{first} to {last}'} where as many existed"
-    return f"{text}. The classifiers were {in_words([one.describe() for one in study.classifiers])}."
+        counts = str(first) if first == last else f"{first} to {last}"
+        kept = f", keeping {counts} where as many existed" if study.classifiers else ""
+        sentences.append(f"Features were selected by {in_words(selecting, 'and by')}{kept}.")
+    if whole := [route.describe() for route in study.routes if not route.selector.sweeps_counts]:
+        sentences.append(f"We {'also ' if selecting else ''}used {in_words(whole)}.")
+    if study.classifiers:
+        sentences.append(f"Classification was by {in_words([one.describe() for one in study.classifiers])}.")
+    return " ".join(sentences)
 
 
 def _inner_validation(plan: Plan) -> list[str]:
     study = plan.study
     grid = in_words([str(count) for count in coarse_grid(study.counts)], "or")
-    best = min(COMMITTEE_SIZE, len(study.pairs))
-    averaged = f", and the probabilities of the best {best} were averaged" if best > 1 else ""
+    averaged = f"The calibrated probabilities of up to {min(COMMITTEE_SIZE, len(study.pairs))} methods"
     return [
         f"Within each training set, {study.inner_folds}-fold cross-validation by subject, with every step "
-        f"refitted, chose each method's feature count ({grid}) and automatic settings by log loss{averaged}.",
+        f"refitted, chose each method's feature count ({grid}) and automatic settings by log loss.",
+        f"{averaged} about as good as the best were averaged." if len(study.pairs) > 1 else "",
         "We report the balanced accuracy of this whole procedure on the test subjects. Its 95% interval is "
         "a Clopper-Pearson interval at an effective sample size (Korn and Graubard 1998), from a variance "
         "corrected for overlapping splits (Nadeau and Bengio 2003).",

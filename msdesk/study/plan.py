@@ -123,11 +123,6 @@ def _design_notices(design: Design) -> list[Notice]:
     if design.class_sizes[smallest] < SMALL_CLASS:
         text = f"Class {design.classes[smallest]!r} has only {design.class_sizes[smallest]} subjects."
         notices.append(Notice("small-cohort", f"{text} Quote the interval, and confirm it on new subjects."))
-    if spanning := len(design.subjects) - len(set(design.subjects)):
-        text = (
-            f"{spanning} subject(s) appear in more than one class. Each stays whole on one side of a split."
-        )
-        notices.append(Notice("subject-in-two-classes", text))
     if len(set(design.groups)) < len(set(design.subjects)):
         text = "Identical spectra are filed under different subjects. Those subjects stay on the same side."
         notices.append(Notice("duplicates", text))

@@ -184,6 +184,13 @@ def test_names_that_look_like_replicates(lab, names, warned):
     assert codes(grouping) == ["possible-replicates"] * warned
 
 
+@pytest.mark.parametrize("ending", ["_{}", "({})", "-rep{}"])
+def test_a_class_of_replicate_families_has_one_subject_per_family(lab, ending):
+    names = [f"x/{subject}{ending.format(number)}.txt" for subject in ("P1", "P2", "P3") for number in (1, 2)]
+    grouping = group_by_folders(lab.samples(*names, "y/z.txt"))
+    assert (subjects(grouping), codes(grouping)) == ([0, 0, 1, 1, 2, 2, 3], ["replicates-from-names"])
+
+
 def test_archives_given_are_the_classes(lab):
     for name, member in (("cancer.zip", "1.txt"), ("control.zip", "2.txt")):
         lab.write(name, lab.zipped({member: "1000 5\n1001 6\n"}))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from glob import escape
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
@@ -20,7 +19,7 @@ from msdesk.gui.state import AppState
 from msdesk.gui.status import describe_status, show_status
 from msdesk.gui.widgets.basics import button, counted, named, text_label
 from msdesk.gui.widgets.errors import error_message
-from msdesk.readers import Grouping
+from msdesk.readers import Grouping, without_sheet
 
 _KINDS: dict[str, Kind | None] = {
     "Detect from each file": None,
@@ -201,9 +200,8 @@ class ImportWizard(QDialog):
         return self._cohort.samples
 
     def _skipped(self) -> tuple[Skipped, ...]:
-        """The sheet that is used does not count as passed over."""
         sheet = self.rules.sheet.path if self.rules.source == "sheet" else None
-        return tuple(one for one in self._cohort.skipped if not (sheet and sheet.match(escape(one.id))))
+        return without_sheet(self._cohort.skipped, sheet)
 
     def _preview(self) -> None:
         self._grouping, rule, samples = None, self.rules.rule(), self._samples()

@@ -1,19 +1,16 @@
 """The open project as the edit queue sees it. Nothing here runs on the GUI thread."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from msdesk import quality
 from msdesk.data import Cohort, Notice
 from msdesk.errors import DataError
 from msdesk.presets import make_recipe
 from msdesk.progress import Progress
-from msdesk.readers.grouping import subject_notices
+from msdesk.readers import with_current_notices
 from msdesk.recipe import Recipe
 from msdesk.storage import Entry, Project
-
-_ABOUT_SUBJECTS = ("subject-in-two-classes", "possible-replicates")
-_ABOUT_MISSING_CLASSES = ("files-without-row", "sheet-conflict")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +43,7 @@ class Keeper:
         project = self.project
         cohort = project.cohort()
         if (stored := (cohort.samples, cohort.skipped, cohort.notices)) != self._stored:
-            self._stored, self._cohort = stored, _with_current_notices(cohort)
+            self._stored, self._cohort = stored, with_current_notices(cohort)
         preset = project.preset()
         problem = self._problem if preset and self._cohort.samples else ""
         recipe = project.recipe() if self._cohort.samples and not problem else None
@@ -92,11 +89,3 @@ def _subjects(cohort: Cohort) -> list[tuple[str, str, str]]:
 
 def _included(cohort: Cohort) -> list[str]:
     return [sample.digest for sample in cohort.included]
-
-
-def _with_current_notices(cohort: Cohort) -> Cohort:
-    """What was said of the grouping at import may have been put right since."""
-    labelled = all(sample.label for sample in cohort.samples)
-    outdated = _ABOUT_SUBJECTS + (_ABOUT_MISSING_CLASSES if labelled else ())
-    kept = (notice for notice in cohort.notices if notice.code not in outdated)
-    return replace(cohort, notices=(*kept, *subject_notices(cohort.samples)))

@@ -9,6 +9,7 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.errors import SettingError
 from msdesk.methods.classifiers.base import Classifier, FittedClassifier, Sweep
+from msdesk.methods.classifiers.classes import balanced_setting
 from msdesk.methods.context import Context
 from msdesk.params import param
 from msdesk.solvers.svm_dual import sort_by_class
@@ -51,9 +52,7 @@ class Svm(Classifier):
         low=1e-6,
         high=1e6,
     )
-    balanced: bool = param(
-        True, "Balance classes", "Give each class the same total weight, however many samples it has."
-    )
+    balanced: bool = balanced_setting()
 
     @abstractmethod
     def shape(self, columns: int) -> float:

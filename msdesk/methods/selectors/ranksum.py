@@ -17,7 +17,7 @@ class RankSum(Ranker):
     key = "ranksum"
     label = "Rank-sum test"
     help = "Tests each feature alone for a difference between classes. Quick, even on all points."
-    phrase = "the Wilcoxon rank-sum test, or for more than two classes the Kruskal-Wallis test"
+    phrase = "the rank-sum (Kruskal-Wallis) test"
 
     def rank(self, x: Floats, y: Ints, count: int, context: Context) -> Ints:
         on_ranks, on_values = kruskal_wallis(x, y, context.progress)

@@ -70,7 +70,7 @@ def _reason(document: Document) -> str:
         if is_output(document.grid):
             return "A result file written by msdesk, not a spectrum."
         if not find_layout(document.grid) and is_sheet(document.grid):
-            return "A sample sheet, not a spectrum. Choose it as the sheet (--labels) to use its classes."
+            return "A sample sheet, not a spectrum. Give it as the labels to use its classes."
         return ""
     for start, reason in _BY_START.items():
         if document.head.startswith(start):
