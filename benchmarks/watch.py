@@ -18,7 +18,7 @@ from msdesk.progress import Progress
 from msdesk.watch import Update, Watcher
 
 OLD_SPECTRA = (0, 10_000)
-TRIALS = 8
+TRIALS = 6
 IDLE_SECONDS = 5
 
 

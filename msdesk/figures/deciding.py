@@ -12,13 +12,13 @@ from msdesk.arrays import Floats
 from msdesk.data import Spectrum
 from msdesk.errors import DataError
 from msdesk.extraction import covers, prepare
-from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, say, set_strokes
+from msdesk.figures.marks import Caption, add_captions, fixed_plot, guide, outline, say, set_strokes
 from msdesk.figures.style import Theme, add_legend, add_plot, class_colour, elided, translucent
 from msdesk.model import Call, Model, explain
 from msdesk.progress import Progress
 
 CLOSE_UPS = 4
-CLOSE_UP_SHARE = 0.008
+CLOSE_UP_SHARE = 0.005
 """Of a peak's m/z, to either side"""
 OWN_NAME = "This spectrum"
 
@@ -48,7 +48,7 @@ def gather_evidence(model: Model, call: Call, spectrum: Spectrum) -> Evidence:
     peaks = explain(model, call, 4 * CLOSE_UPS)
     # Several members of a committee, or neighbouring points, may stand for one peak.
     masses = peaks["mz"].to_numpy(float)
-    repeats = np.tril(np.abs(masses[:, None] - masses) < CLOSE_UP_SHARE / 8 * masses, -1).any(axis=1)
+    repeats = np.tril(np.abs(masses[:, None] - masses) < CLOSE_UP_SHARE / 5 * masses, -1).any(axis=1)
     distinct = peaks[~(repeats | peaks["feature"].duplicated())].head(CLOSE_UPS)
     return Evidence(model, distinct, tuple(order[:2].tolist()), aligned)
 
@@ -72,8 +72,8 @@ def draw_evidence(
         _whole(evidence, colours, layout, theme)
     if len(evidence.peaks):
         _each_peak(evidence, colours, layout.addLayout(row=2, col=0), theme)
-    layout.layout.setRowStretchFactor(1, 3)
-    layout.layout.setRowStretchFactor(2, 2)
+        layout.layout.setRowStretchFactor(1, 3)
+        layout.layout.setRowStretchFactor(2, 2)
     # Last, since a layout that holds only a legend shrinks to its size.
     add_legend(layout, entries, theme, columns=len(entries), row=0, col=0)
 
@@ -125,8 +125,9 @@ def _close_up(plot: pg.PlotItem, evidence: Evidence, mz: float, colours: Sequenc
     curves = _curves(evidence)[:, near]
     for curve, colour in zip(curves, colours, strict=True):
         set_strokes(outline(plot, colour, 1.6), [(axis[near], curve)])
+    guide(plot, theme, mz, (min(curves.min(), 0), curves.max()))
     plot.hideAxis("left")
-    plot.getAxis("bottom").setTicks([[(mz, "")]])
+    plot.getAxis("bottom").setTicks([[]])
     plot.getAxis("bottom").setHeight(6)
     plot.setRange(xRange=axis[near][[0, -1]], yRange=(min(curves.min(), 0), curves.max()), padding=0.03)
 

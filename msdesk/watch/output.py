@@ -57,7 +57,9 @@ class Output:
             if (wanted, stamp) != self._written and (ours or at_once or self._has_rested(stamp)):
                 kept = self._write(wanted)
                 self.journal.note_copy(_hash(wanted))
-                self._written, self._foreign, self.problem = (wanted, self._stamp()), None, ""
+                self._written, self._foreign = (wanted, self._stamp()), None
+            if self._written and self._written[0] == wanted:
+                self.problem = ""
         except (OSError, StorageError):
             self.problem = (
                 f"{self.path.name} cannot be written, perhaps because it is open in Excel. "

@@ -16,8 +16,9 @@ Stamp: TypeAlias = tuple[int, int, int]
 NEAR_PATHS = 200
 """So many of the topmost folders, and of the paths that changed last, are looked at on every poll."""
 POLLS_PER_ROUND = 4
-ROUND_SECONDS_PER_POLL = 0.012
-"""All other paths take turns, within this allowance."""
+ROUND_CPU_SECONDS, ROUND_SECONDS = 0.012, 0.1
+"""All other paths take turns, within this allowance for each poll."""
+_PATHS_AT_A_TIME = 50
 # Some file systems leave a folder's time unchanged when it gains an entry, or keep it coarsely.
 RELIST_NEAR_SECONDS, RELIST_FAR_SECONDS = 0.8, 300.0
 
@@ -59,11 +60,7 @@ class Scanner:
             self._visit(path, RELIST_NEAR_SECONDS, progress)
         if not self._round:
             self._start_round()
-        deadline = time.monotonic() + ROUND_SECONDS_PER_POLL
-        share = (len(self._files) + len(self._folders)) // POLLS_PER_ROUND + NEAR_PATHS
-        while self._round and share and time.monotonic() < deadline:
-            self._visit(self._round.pop(), RELIST_FAR_SECONDS, progress)
-            share -= 1
+        self._continue_round(progress)
         changed, self._changed = self._changed, set()
         return changed
 
@@ -96,11 +93,24 @@ class Scanner:
 
     def _start_round(self) -> None:
         self._round = [*self._files, *self._folders]
+        if not self._recent:
+            # The instrument is likeliest to go on where it last wrote.
+            stamps = self._files | {path: folder.stamp for path, folder in self._folders.items()}
+            for path in reversed(heapq.nlargest(NEAR_PATHS, stamps, key=lambda path: stamps[path][1])):
+                self._touch(path)
         if self._ranked_among != len(self._folders):
             self._ranked_among = len(self._folders)
             self._topmost = heapq.nsmallest(
                 NEAR_PATHS, self._folders, key=lambda path: (path.count("/"), -self._folders[path].stamp[1])
             )
+
+    def _continue_round(self, progress: Progress) -> None:
+        cpu_limit, limit = time.thread_time() + ROUND_CPU_SECONDS, time.monotonic() + ROUND_SECONDS
+        share = (len(self._files) + len(self._folders)) // POLLS_PER_ROUND + NEAR_PATHS
+        for done in range(1, min(share, len(self._round)) + 1):
+            self._visit(self._round.pop(), RELIST_FAR_SECONDS, progress)
+            if not done % _PATHS_AT_A_TIME and (time.thread_time() > cpu_limit or time.monotonic() > limit):
+                return
 
     def _visit(self, start: str, relist_after: float, progress: Progress) -> None:
         """Look at a known path, and at everything new below it."""

@@ -17,7 +17,7 @@ from msdesk.readers import Source, read_source
 _EMPTY_FILES = {"text": "mz,intensity\n1000,5\n1001,6\n1002,7\n", "mzML": "<mzML></mzML>"}
 
 
-def warm(model: Model) -> None:
+def warm_model(model: Model) -> None:
     """The stages are run one by one, since `classify` would turn a made-up spectrum away early."""
     if model.kind != "features":
         if model.kind == "profile":
@@ -32,6 +32,10 @@ def warm(model: Model) -> None:
                 prepare({spectrum.id: spectrum}, [spectrum.id], model.recipe, Progress())
             )
     model.committee.probabilities([means[:1] for means in model.class_features])
+
+
+def warm_readers() -> None:
+    """The vocabulary of mzML takes seconds to load."""
     with tempfile.TemporaryDirectory(prefix="msdesk-") as scratch:
         for name, content in _EMPTY_FILES.items():
             Path(scratch, name).write_text(content, "ascii")

@@ -18,7 +18,7 @@ from msdesk.watch.journal import Record, Row
 from msdesk.watch.output import Output
 from msdesk.watch.rows import Revision, revise
 from msdesk.watch.scanner import Scanner, Stamp
-from msdesk.watch.warming import warm
+from msdesk.watch.warming import warm_model, warm_readers
 from msdesk.watch.writers import is_being_written
 
 WORK_SECONDS = 0.25
@@ -99,9 +99,13 @@ class Watcher:
 
     def run(self, progress: Progress, report: Callable[[Update], None]) -> None:
         """Watch until `progress` is cancelled. `report` is called once ready, and then on every change."""
-        warm(self.model)
         state = None
         with suppress(Cancelled):
+            self._notice_changes(progress)
+            warm_model(self.model)
+            if not self._waits:
+                # Otherwise the spectra that are waiting load just the reader that this instrument needs.
+                warm_readers()
             while True:
                 progress.check()
                 started = time.monotonic()

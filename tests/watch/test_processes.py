@@ -9,6 +9,8 @@ import time
 import pytest
 
 import msdesk
+from msdesk.cli.watching import watch_until_stopped
+from msdesk.watch import Watcher
 from tests.watch import instrument
 
 
@@ -43,15 +45,16 @@ def test_slow_writing_in_every_order_with_a_kill_between_gives_each_row_once(
 ):
     for number, spectrum in enumerate(spectra):
         instrument.write_bruker(tmp_path / f"ready/S{number}/0_A1/1/1SLin", spectrum)
+    instrument.write_bruker(bench.folder / "earlier/0_A1/1/1SLin", spectra[0])
     first = launch()
     # Each pause outlasts the time for which a complete spectrum must rest.
     with subprocess.Popen([sys.executable, instrument.__file__, tmp_path / "ready", bench.folder, "0.9"]):
-        printed = first.stdout.readline()
+        printed = first.stdout.readline() + first.stdout.readline()
         first.kill()
         printed += first.communicate()[0]
         second = launch()
     deadline = time.monotonic() + 60
-    while len(bench.rows()) < len(spectra) and time.monotonic() < deadline:
+    while len(bench.rows()) <= len(spectra) and time.monotonic() < deadline:
         time.sleep(0.1)
     second.terminate()
     later, said = second.communicate(timeout=60)
@@ -61,12 +64,17 @@ def test_slow_writing_in_every_order_with_a_kill_between_gives_each_row_once(
     assert second.returncode == 0 or os.name == "nt"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
-def test_ctrl_c_ends_it_cleanly_and_each_call_is_printed(bench, spectra, launch):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_cleanly_and_each_call_is_printed(bench, spectra, stop, capsys, monkeypatch):
     instrument.write_bruker(bench.folder / "S0/0_A1/1/1SLin", spectra[0])
-    process = launch()
-    line = process.stdout.readline()
-    process.send_signal(signal.SIGINT)
-    said = process.communicate(timeout=60)[1]
-    assert process.returncode == 0 and "Traceback" not in said
-    assert line.split()[1:3] == ["S0/0_A1/1/1SLin", bench.rows()[0]["predicted"]]
+    before, real_step = signal.getsignal(stop), Watcher.step
+
+    def step(watcher, progress):
+        if watcher.rows:
+            signal.raise_signal(stop)
+        return real_step(watcher, progress)
+
+    monkeypatch.setattr(Watcher, "step", step)
+    assert watch_until_stopped(bench.model, bench.folder, bench.out) == 0
+    assert capsys.readouterr().out.split()[1:3] == ["S0/0_A1/1/1SLin", bench.rows()[0]["predicted"]]
+    assert signal.getsignal(stop) is before

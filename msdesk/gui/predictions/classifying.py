@@ -56,6 +56,7 @@ class ClassifyDialog(StartDialog):
         self.form.addRow("Spectra", self._files)
         self.sheet = self.add_path("Sample sheet", self._choose_sheet)
         self.sheet.setPlaceholderText("Optional")
+        self.add_folder.setFocus()
         self.accepted.connect(self._classify)
         self._follow()
 

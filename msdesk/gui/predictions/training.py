@@ -40,6 +40,7 @@ class TrainDialog(StartDialog):
         self.form.addRow("Name", self.name)
         self._chosen.changed.connect(self._follow)
         self.name.textChanged.connect(self._follow)
+        self.name.setFocus()
         self.accepted.connect(self._train)
         self._follow()
 

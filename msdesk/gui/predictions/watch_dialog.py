@@ -41,6 +41,7 @@ class WatchDialog(StartDialog):
         self.hint.setText(_HINT)
         self.folder.textChanged.connect(self._suggest)
         self.out.textChanged.connect(self._follow)
+        self.folder.setFocus()
         self.accepted.connect(self._start)
         self.folder.setText(str(preferences().value("watch/folder", "")))
         self._follow()
