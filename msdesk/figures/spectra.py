@@ -61,9 +61,7 @@ class SpectraFigure:
         if self.raw:
             self.raw.show(raw, palette, extent)
         lines = [replace(one, band=None, role="before") for one in processed.traces if one.y is not None]
-        self._whole.chart = Chart(
-            traces=tuple(lines[-2:] if processed.y_title != raw.y_title else lines[-1:])
-        )
+        self._whole.chart = Chart(traces=tuple(lines[-2:]))
         self._height = self._whole.span(*extent)
         self.strip.setRange(xRange=extent, yRange=self._height, padding=0)
         self._whole.update()

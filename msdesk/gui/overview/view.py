@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout
+from PySide6.QtWidgets import QSlider
 
 from msdesk.explore.atlas import Atlas
 from msdesk.explore.gel import make_gel
@@ -12,6 +12,7 @@ from msdesk.explore.maps import METHODS, make_map, make_tree
 from msdesk.figures.gel import GelFigure
 from msdesk.figures.groups import Palette
 from msdesk.figures.maps import MapFigure, TreeFigure
+from msdesk.figures.zoom import Span
 from msdesk.gui.jobs import Work
 from msdesk.gui.spectra.navigation import Navigation
 from msdesk.gui.spectra.shared import Choice, CohortView
@@ -32,6 +33,7 @@ class OverviewView(CohortView):
         self.figure: Drawn | None = None
         self._shown: object = None
         self._ranges: Any = None
+        self._requested: Span | None = None
         self.panel = PlotPanel(state, "overview")
         self.navigation = Navigation(self.panel, lambda: self.figure.ids if self.figure else ())
         self.mode, self.grouping = Choice("Kind of overview", MODES, 15), Choice("Group by", letters=12)
@@ -41,16 +43,21 @@ class OverviewView(CohortView):
         self.contrast.setAccessibleName("Contrast")
         self.contrast.setMaximumWidth(90)
         self._by, self._contrast_label = text_label("by"), text_label("Contrast")
-        self._lay_out()
+        right = (self._contrast_label, self.contrast, self.navigation.reset_button)
+        self.lay_out((self.mode, self._by, self.grouping), right, self.panel)
+        self._offer_controls()
         for choice in (self.mode, self.grouping):
             choice.activated.connect(self.invalidate)
         self.contrast.valueChanged.connect(self._set_contrast)
         self.panel.drawn.connect(self._adopt)
         state.selection_changed.connect(self.invalidate)
+        state.range_requested.connect(self._request_range)
+        self.shared.zoomed.connect(self._withdraw_request)
+        state.prepared_changed.connect(self._release_atlas)
 
     def clear(self) -> None:
         super().clear()
-        self.figure = self._shown = self._ranges = None
+        self.figure = self._shown = self._ranges = self._requested = None
         self.navigation.attach(())
         self.panel.draw(None)
 
@@ -64,26 +71,12 @@ class OverviewView(CohortView):
         if (atlas, mode, variable) == self._shown and self.figure:
             self.figure.mark(self.state.selected)
             self.stack.show_content()
+            self._follow_request()
             return
         special: dict[str, Work] = {"gel": partial(make_gel, atlas), "tree": partial(make_tree, atlas)}
         self.run(
             special.get(mode) or partial(make_map, atlas, mode), partial(self._show, atlas, mode, variable)
         )
-
-    def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.setContentsMargins(8, 6, 6, 2)
-        row.setSpacing(8)
-        for widget in (self.mode, self._by, self.grouping):
-            row.addWidget(widget)
-        row.addStretch(1)
-        for other in (self._contrast_label, self.contrast, self.navigation.reset_button):
-            row.addWidget(other)
-        self.column.insertLayout(0, row)
-        inside = QVBoxLayout(self.content)
-        inside.setContentsMargins(0, 0, 0, 0)
-        inside.addWidget(self.panel)
-        self._offer_controls()
 
     def _offer_controls(self) -> None:
         samples = self.state.cohort.included
@@ -122,6 +115,25 @@ class OverviewView(CohortView):
             view.sigResized.connect(self._render_gel)
             self._set_contrast()
             self._render_gel()
+            self._follow_request()
+
+    def _request_range(self, low: float, high: float) -> None:
+        self._requested = (low, high)
+        self.invalidate()
+
+    def _withdraw_request(self, span: Span | None) -> None:
+        """Once the user has zoomed out again in the Spectra view, the gel need not follow."""
+        if span is None:
+            self._requested = None
+
+    def _follow_request(self) -> None:
+        if self._requested and isinstance(self.figure, GelFigure):
+            self.figure.view.move(self._requested)
+            self._requested = None
+
+    def _release_atlas(self) -> None:
+        """Or a hidden view would keep a whole outdated cohort in memory."""
+        self._shown = None
 
     def _remember(self) -> None:
         self._ranges = self.figure and self.figure.view.viewRange()

@@ -58,6 +58,7 @@ class PeaksView(CohortView):
         self.distribution_panel.drawn.connect(self._adopt_distribution)
         for signal in (state.studies.current_changed, state.studies.changed):
             signal.connect(self._follow_study)
+        state.prepared_changed.connect(self._release_atlas)
 
     def clear(self) -> None:
         super().clear()
@@ -76,6 +77,9 @@ class PeaksView(CohortView):
             self._fill_table()
         else:
             self.run(partial(list_peaks, atlas, study), partial(self._show, wanted))
+
+    def _release_atlas(self) -> None:
+        self._listed = None
 
     def _follow_study(self) -> None:
         # A running study changes often, and must not restart the listing each time.

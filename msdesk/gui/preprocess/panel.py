@@ -140,8 +140,10 @@ class PreprocessPanel(CohortView):
         self.open_stage("" if self.cards[key].is_open else key)
 
     def _edit(self, key: str, method: Method | None) -> None:
+        # A refused setting must not hold up edits to the other stages.
+        recipe = self.state.recipe if self.draft.problem and key != self._edited else self.draft.recipe
         stage, self._edited = self.cards[key].stage, key
-        if recipe := self.draft.recipe:
+        if recipe:
             self.draft.propose(stage.set_in(recipe, method), f"Change the {stage.title} stage")
             if self.preview.stage != key:
                 self.open_stage(key)

@@ -1,11 +1,11 @@
 """What the views of a cohort have in common: one atlas, and working only while on show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from msdesk.explore.atlas import Atlas
 from msdesk.figures.groups import Palette
@@ -86,6 +86,21 @@ class CohortView(QWidget):
     @property
     def class_palette(self) -> Palette:
         return Palette(self.state.cohort.classes)
+
+    def lay_out(self, left: Sequence[QWidget], right: Sequence[QWidget], *content: QWidget) -> None:
+        """A row of controls, which stays when the view is empty, above the `content`."""
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 6, 6, 2)
+        row.setSpacing(8)
+        for widget in (*left, *right):
+            row.addWidget(widget)
+        row.insertStretch(len(left), 1)
+        self.column.insertLayout(0, row)
+        inside = QVBoxLayout(self.content)
+        inside.setContentsMargins(0, 0, 0, 0)
+        for widget in content:
+            inside.addWidget(widget)
+        inside.setStretch(len(content) - 1, 1)
 
     def refresh(self) -> None:
         raise NotImplementedError

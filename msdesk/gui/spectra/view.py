@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox
 
 from msdesk.errors import MsdeskError
 from msdesk.explore import charts
@@ -43,7 +42,9 @@ class SpectraView(CohortView):
         self.spread.setToolTip("Shade one standard deviation on either side of each mean.")
         self.show_raw.setToolTip("Show the current spectrum as it was measured, with its baseline.")
         self._minus = text_label("−")
-        self._lay_out()
+        choices = (self.mode, self.first, self._minus, self.second, self.spread)
+        self.lay_out(choices, (self.show_raw, self.navigation.reset_button), self.banner, self.panel)
+        self._offer_controls()
         for choice in (self.mode, self.first, self.second):
             choice.activated.connect(self.invalidate)
         for box in (self.spread, self.show_raw):
@@ -96,22 +97,6 @@ class SpectraView(CohortView):
         elif self.shared.draft is None:
             super().show_failure(error)
 
-    def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.setContentsMargins(8, 6, 6, 2)
-        row.setSpacing(8)
-        for widget in (self.mode, self.first, self._minus, self.second, self.spread):
-            row.addWidget(widget)
-        row.addStretch(1)
-        row.addWidget(self.show_raw)
-        row.addWidget(self.navigation.reset_button, alignment=Qt.AlignmentFlag.AlignVCenter)
-        self.column.insertLayout(0, row)
-        inside = QVBoxLayout(self.content)
-        inside.setContentsMargins(0, 0, 0, 0)
-        inside.addWidget(self.banner)
-        inside.addWidget(self.panel, 1)
-        self._offer_controls()
-
     def _offer_controls(self) -> None:
         cohort, mode, sample = self.state.cohort, self.mode.currentData(), self.state.current_sample
         classes = {name: name for name in sorted({one.label for one in cohort.included} - {""})}
@@ -142,10 +127,9 @@ class SpectraView(CohortView):
             return lambda _: Chart("Not processed")
         chosen = {current, *state.selected}
         ids = [one for one in state.cohort.by_id if one in chosen or (mode == "stacked" and len(chosen) == 1)]
-        # One spectrum needs nothing of the others, and a draft has not been applied to them.
-        atlas = (
-            self.shared.atlas() if len(ids) > 1 and recipe == state.recipe and state.cohort.included else None
-        )
+        # One spectrum needs nothing of the others, and a draft's steps have not been applied to them.
+        applied = state.recipe and state.recipe.steps == recipe.steps
+        atlas = self.shared.atlas() if len(ids) > 1 and applied and state.cohort.included else None
         if len(ids) > 1 and state.prepared_problem:
             self.banner.show_message(state.prepared_problem, action=self._retry)
         return partial(

@@ -23,8 +23,8 @@ def test_a_click_on_the_gel_selects_that_row_and_marks_it(view, state, click, se
     assert state.selected == (gel.ids[20], gel.ids[3])
 
 
-def test_the_gel_is_drawn_afresh_for_a_zoom(view, settle):
-    view.figure.view.move((4000, 5000))
+def test_the_gel_is_drawn_afresh_for_a_zoom(view, state, settle):
+    state.show_range(4000, 5000)
     image = settle(view).figure.image
     area = image.mapRectToParent(image.boundingRect())
     assert (area.left(), area.right()) == pytest.approx((4000, 5000))

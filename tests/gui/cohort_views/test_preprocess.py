@@ -121,6 +121,16 @@ def test_the_users_own_masses_become_the_features(panel, state, pause):
     assert panel.preview.finding.text().startswith("2 features")
 
 
+def test_a_refused_setting_does_not_hold_up_another_stage(panel, state, pause):
+    original = state.recipe
+    panel.cards["features"].choice.choose("list")
+    pause()
+    panel.cards["smooth"].switch.click()
+    pause()
+    assert state.recipe == original.with_step("smooth", None)
+    assert panel.cards["features"].choice.currentData() == original.features.key
+
+
 def test_every_stage_has_a_before_and_after_and_fits_a_narrow_dock(qtbot, panel, settle, pause):
     for key, card in panel.cards.items():
         if card.switch.isChecked():
