@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Run tests with Windows builds of Python and the libraries, under Wine 8 or later.
 #   packaging/check_wine.sh [PYTEST ARGUMENTS]     default: the tests that depend most on the system
-# Needs wine, wine64, micromamba and uv. WORK is where the Windows Python is kept between runs.
+# Needs wine, wine64, binutils-mingw-w64-x86-64, micromamba and uv. WORK keeps the Windows Python.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=${WORK:-$PWD/build/wine}
@@ -20,6 +20,9 @@ if [ ! -e "$work/ready" ]; then
     sed -E 's/^(pyside6-essentials|shiboken6)==.*/\1==6.9.3/' requirements.txt >"$work/pins.txt"
     uv pip install --quiet --python-platform windows --python-version 3.11 --constraint "$work/pins.txt" \
         --target "$work/python/Lib/site-packages" --requirement pyproject.toml --extra test
+    # Libraries written in Rust get random numbers from a DLL that Wine 8 lacks. Forward to the older call.
+    printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$work/random.def"
+    x86_64-w64-mingw32-ld --shared --entry 0 "$work/random.def" -o "$work/python/bcryptprimitives.dll"
     wine winecfg -v win10
     touch "$work/ready"
 fi
