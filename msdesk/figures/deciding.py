@@ -70,9 +70,9 @@ def draw_evidence(
     ]
     if evidence.aligned is not None:
         _whole(evidence, colours, layout, theme)
+        layout.layout.setRowStretchFactor(1, 3)
     if len(evidence.peaks):
         _each_peak(evidence, colours, layout.addLayout(row=2, col=0), theme)
-        layout.layout.setRowStretchFactor(1, 3)
         layout.layout.setRowStretchFactor(2, 2)
     # Last, since a layout that holds only a legend shrinks to its size.
     add_legend(layout, entries, theme, columns=len(entries), row=0, col=0)

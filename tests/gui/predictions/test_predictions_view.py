@@ -156,6 +156,8 @@ def test_a_table_is_explained_by_its_features(window, open_model, table_cohort, 
     view.classified.classify(lambda _: table_cohort((3, 3), shift=3, seed=1))
     wait_idle(window)
     assert view.spectra.evidence.peaks["feature"].iloc[0] in {f"f{number}" for number in range(6)}
+    canvas = view.spectra.plot.canvas
+    assert canvas.ci.getItem(2, 0).size().height() > canvas.height() / 2
 
 
 def test_a_damaged_model_is_refused(window, wait_idle, errors, tmp_path):
