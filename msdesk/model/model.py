@@ -99,8 +99,11 @@ class Model(Stored, tag="model"):
     def classify_subject(self, subject: str, calls: Sequence[Call]) -> Call:
         """From the average of the replicates that passed the checks, as in training."""
         usable = [call for call in calls if call.features]
-        if len(usable) < 2:
-            return replace((usable or calls)[0], id=subject)
+        if not usable:
+            one_of_each = {call.reason.partition(":")[0]: call.reason for call in reversed(calls)}
+            return replace(calls[0], id=subject, reason=" ".join(reversed(one_of_each.values())))
+        if len(usable) == 1:
+            return replace(usable[0], id=subject)
         features = tuple(
             np.mean(tables, axis=0) for tables in zip(*(call.features for call in usable), strict=True)
         )

@@ -158,8 +158,9 @@ def marker_table(result: StudyResult) -> Listing:
     if rows["selection_frequency"].notna().any():
         columns["Selected in splits (%)"] = (100 * rows["selection_frequency"], WHOLE)
     note = (
-        f"Fold change and AUC set {focus} against the rest. They describe all subjects and are not "
-        "validated, so the AUC of a top marker is optimistic."
+        f"Fold change and AUC set {focus} against the rest. Fold change is a ratio of processed "
+        "intensities, not of amounts. Both describe all subjects and are not validated, so the AUC of a top "
+        "marker is optimistic."
     )
     return listing("Markers, smallest p first", columns, note)
 

@@ -38,11 +38,13 @@ def batch_notices(design: Design) -> list[Notice]:
             (unbalanced if complete else confounded).append(finding)
     advice = "Measure all classes side by side, or check the result with leave-one-batch-out validation."
     if confounded:
-        text = f"Class is confounded with {'; with '.join(confounded)}. The accuracy may reflect how the"
+        text = f"Class is confounded with {' and with '.join(confounded)}. The accuracy may reflect how the"
         return [Notice("batch-confounded", f"{text} spectra were measured, and not the samples. {advice}")]
     if unbalanced:
         return [
-            Notice("batch-unbalanced", f"Classes are spread unevenly by {'; by '.join(unbalanced)}. {advice}")
+            Notice(
+                "batch-unbalanced", f"Classes are spread unevenly by {' and by '.join(unbalanced)}. {advice}"
+            )
         ]
     return []
 

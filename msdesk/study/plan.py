@@ -61,7 +61,7 @@ class Plan(Stored, tag="plan"):
         """Whether the study would still see the same spectra, labels and preprocessing."""
         try:
             return recipe == self.recipe and fingerprint(
-                _design(cohort, self.recipe, self.study)
+                design_for(cohort, self.recipe, self.study)
             ) == fingerprint(self.design)
         except MsdeskError:
             return False
@@ -69,7 +69,7 @@ class Plan(Stored, tag="plan"):
 
 def plan_study(cohort: Cohort, recipe: Recipe, study: Study) -> Plan:
     """Quick, and reads no spectrum. Raises an `MsdeskError` for whatever would stop the study."""
-    design = _design(cohort, recipe, study)
+    design = design_for(cohort, recipe, study)
     require_enough_subjects(design)
     require_feasible(design, study, _uses_all_points(recipe, study))
     if study.validation == "batch":
@@ -102,7 +102,9 @@ def software_versions() -> dict[str, str]:
     return versions
 
 
-def _design(cohort: Cohort, recipe: Recipe, study: Study) -> Design:
+def design_for(cohort: Cohort, recipe: Recipe, study: Study) -> Design:
+    """The spectra that `study` would use, whether or not they are enough to split."""
+
     def outside_range(sample: Sample) -> str:
         # Zeros in place of what was never measured could be learned as a class difference.
         ends = np.array([sample.mz_first, sample.mz_last])

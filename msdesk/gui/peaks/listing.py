@@ -14,7 +14,7 @@ from msdesk.extraction import Extraction, fit_extraction
 from msdesk.progress import Progress
 from msdesk.study.design import Design
 from msdesk.study.markers import feature_list, marker_statistics, marker_table
-from msdesk.study.plan import _design
+from msdesk.study.plan import design_for
 from msdesk.study.settings import Study
 from msdesk.study.training import average_rows
 
@@ -51,7 +51,7 @@ class PeakList:
 def list_peaks(atlas: Atlas, study: Study, progress: Progress) -> PeakList:
     """The markers among the classes that `study` compares, smallest p first."""
     try:
-        design = _design(atlas.cohort, atlas.recipe, study)
+        design = design_for(atlas.cohort, atlas.recipe, study)
     except MsdeskError as error:
         return _without_classes(atlas, str(error), progress)
     prepared = atlas.prepared.take([atlas.row_of[one] for one in design.ids])

@@ -1,0 +1,127 @@
+"""Walk through the window as a new user would, and save pictures for the manual.
+
+    xvfb-run -s "-screen 0 1366x768x24" python packaging/screenshots.py
+
+With `--all` it saves every view, and with `--data` it walks through another cohort, for looking them over.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QComboBox, QWidget
+
+from msdesk.gui.main_window import MainWindow
+from msdesk.simulate import simulate, write_example
+
+MANUAL = ("import", "spectra-overlay", "overview-gel", "peaks", "wizard-1", "results-curves", "predictions")
+SIZE = (1366, 740)
+SETTLE_SECONDS = 0.8
+PATIENCE_SECONDS = 900
+View = tuple[str, QWidget]
+
+
+def wait(condition: Callable[[], object]) -> None:
+    """Until `condition` has held for a moment, since one job often starts the next."""
+    started = since = time.monotonic()
+    while (now := time.monotonic()) - since < SETTLE_SECONDS:
+        if now - started > PATIENCE_SECONDS:
+            raise TimeoutError("The window did not settle.")
+        QApplication.processEvents()
+        time.sleep(0.01)
+        since = since if condition() else now
+
+
+def choices(box: QComboBox) -> Iterator[str]:
+    for index in range(box.count()):
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+        yield box.currentData()
+
+
+def cohort_tour(window: MainWindow, data: Path) -> Iterator[View]:
+    yield "start", window
+    window.open_paths([data])
+    wizard = QApplication.activeModalWidget()
+    yield "import", wizard
+    wizard.accept()
+    wait(lambda: window.jobs.idle)
+    window.workspace.banner.clear()
+    for name in ("spectra", "overview"):
+        window.workspace.show_view(name)
+        for mode in choices(window.workspace.views[name].mode):
+            yield f"{name}-{mode}", window
+
+
+def study_tour(window: MainWindow) -> Iterator[View]:
+    for command, name in (("select_features", "selection"), ("compare_classifiers", "wizard")):
+        window.commands.trigger(command)
+        wizard = QApplication.activeModalWidget()
+        for step in range(wizard.steps.count()):
+            wizard.steps.setCurrentIndex(step)
+            yield f"{name}-{step + 1}", wizard
+        wizard.run() if name == "wizard" else wizard.reject()
+    wait(lambda: window.jobs.idle)
+    results = window.workspace.views["results"]
+    for place, title in enumerate(results.pages):
+        if results.tabs.isTabVisible(place):
+            results.show_page(title)
+            yield f"results-{title.lower()}", window
+    window.workspace.show_view("peaks")
+    yield "peaks", window
+
+
+def model_tour(window: MainWindow, example: bool) -> Iterator[View]:
+    from msdesk.gui.predictions.classified import Classified
+
+    window.commands.trigger("train")
+    yield "train", QApplication.activeModalWidget()
+    QApplication.activeModalWidget().accept()
+    yield "model", window
+    new = simulate(subjects=20, draw=1).cohort if example else window.state.cohort
+    Classified.of(window.state).classify(lambda _: new)
+    yield "predictions", window
+    view = window.workspace.views["predictions"]
+    for name in ("subjects", "validation", "live"):
+        view.tabs.setCurrentWidget(getattr(view, name))
+        yield f"predictions-{name}", window
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "docs" / "images")
+    parser.add_argument("--data", type=Path, help="a folder of spectra with its sample sheet")
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    parser.add_argument("--all", action="store_true")
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        # Relative paths, so that no picture shows a folder of this computer.
+        out, data = arguments.out.resolve(), arguments.data and arguments.data.resolve()
+        os.chdir(scratch)
+        os.environ["MSDESK_HOME"] = "msdesk"
+        if not data:
+            write_example(Path("Simulated example"))
+        application = QApplication([])
+        window = MainWindow()
+        window.appearance.set_mode(arguments.theme)
+        window.resize(*SIZE)
+        window.show()
+        window.load()
+        wait(lambda: window.is_loaded)
+        tours = cohort_tour(window, data or Path("Simulated example")), study_tour(window)
+        for tour in (*tours, model_tour(window, example=not data)):
+            for name, widget in tour:
+                wait(lambda: window.jobs.idle)
+                if arguments.all or name in MANUAL:
+                    widget.grab().save(str(out / f"{name}.png"))
+        window.close()
+        application.quit()
+        os.chdir(out)
+
+
+if __name__ == "__main__":
+    main()
