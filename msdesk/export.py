@@ -19,6 +19,7 @@ from msdesk.files import replacing
 from msdesk.model import Predictions
 from msdesk.progress import Progress
 from msdesk.recipe import Recipe
+from msdesk.study.narrative import methods_paragraph
 from msdesk.study.record import plan_to_json
 from msdesk.study.result import AUTO, StudyResult
 
@@ -49,7 +50,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_study(result: StudyResult, folder: Path) -> None:
-    """Every table of a study, and study.json. Tables that it does not have are written with no rows."""
+    """Every table of a study, study.json and methods.txt. Tables that it does not have are written with no rows."""
     names = ("summary", "curves", "features", "markers", "samples", "splits", "predictions", "warnings")
     tables = {name: getattr(result, name) for name in names}
     auto = result.validations.get((AUTO, AUTO))
@@ -61,6 +62,8 @@ def write_study(result: StudyResult, folder: Path) -> None:
     for name, table in tables.items():
         write_csv(table, folder / f"{name}.csv")
     write_json(plan_to_json(result.plan), folder / "study.json")
+    with replacing(folder / "methods.txt") as scratch:
+        scratch.write_text(methods_paragraph(result.plan) + "\n", encoding="utf-8")
 
 
 def write_json(content: object, path: Path) -> None:

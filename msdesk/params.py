@@ -248,11 +248,16 @@ class Method(Settings):
 
     def describe(self) -> str:
         """The phrase with every setting, for the methods paragraph."""
-        parts = [
-            f"{_in_sentence(p.label)} {p.format(getattr(self, p.name))} {p.unit}".strip()
+        settings = ", ".join(
+            f"{_in_sentence(p.label)}: {p.format(getattr(self, p.name))} {p.unit}".strip()
             for p in self.parameters()
-        ]
-        return f"{self.phrase} ({', '.join(parts)})" if parts else self.phrase
+        )
+        if not settings:
+            return self.phrase
+        # After a citation, the settings share its brackets.
+        return (
+            f"{self.phrase[:-1]}; {settings})" if self.phrase.endswith(")") else f"{self.phrase} ({settings})"
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {"method": self.key, **self.values()}

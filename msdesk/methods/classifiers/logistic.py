@@ -13,7 +13,7 @@ from msdesk.params import param
 from msdesk.solvers.logistic import logistic_path
 from msdesk.solvers.span import RowSpan
 
-_AUTO_COSTS = (1.0, 0.1, 10.0)
+_AUTO_COSTS = (1.0, 0.1)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Logistic(LinearClassifier):
     C: float | None = param(
         None,
         "Cost",
-        "Higher fits the training samples more closely. Auto is 1, or 0.1 or 10 if inner validation prefers.",
+        "Higher fits the training samples more closely. Auto is 1, or 0.1 if inner validation prefers.",
         low=1e-6,
         high=1e6,
     )

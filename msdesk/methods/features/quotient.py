@@ -31,7 +31,7 @@ class Quotient(Method):
     key = "pqn"
     label = "Probabilistic quotient"
     help = "Rescales each spectrum so that most features match the training median."
-    phrase = "probabilistic quotient normalisation [Dieterle et al. 2006] to the median training spectrum"
+    phrase = "probabilistic quotient normalisation to the median training spectrum (Dieterle et al. 2006)"
 
     def fit(self, table: Floats) -> QuotientReference:
         return QuotientReference(np.median(table, axis=0))

@@ -34,7 +34,7 @@ class WaveletPeaks(FeatureMethod):
     key = "wavelet-peaks"
     label = "Continuous-wavelet peaks"
     help = "Finds peaks of the mean spectrum by their shape, shoulders included."
-    phrase = "continuous-wavelet peaks [Du et al. 2006] of the mean training spectrum"
+    phrase = "continuous-wavelet peaks of the mean training spectrum (Du et al. 2006)"
     remedy = "Lower the signal-to-noise threshold, or check the m/z range and the peak width."
 
     snr: float = param(4.0, "Signal-to-noise threshold", "Lower finds more peaks, and more noise.", low=0)

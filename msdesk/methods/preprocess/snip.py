@@ -19,7 +19,7 @@ class Snip(Baseline):
     key = "snip"
     label = "SNIP"
     help = "Clips peaks away until only the background is left."
-    phrase = "subtraction of a SNIP baseline [Ryan et al. 1988]"
+    phrase = "subtraction of a SNIP baseline (Ryan et al. 1988)"
 
     window: Width = param(
         Width(30000), "Window", "Anything narrower is kept as a peak. Try 10 to 30 peak widths."

@@ -35,7 +35,7 @@ def peak_lists(*lists):
 @pytest.mark.parametrize("method", FEATURE_METHODS)
 def test_contract(method):
     method = MassList((3000, 5000, 5001)) if method is MassList else method()
-    assert method.label and method.help and method.phrase in method.describe()
+    assert method.label and method.help and method.phrase.rstrip(")") in method.describe()
     assert method_from_json(method.to_json(), FEATURE_METHODS) == method
     axis = AXES["log"]
     ordinary = [mean_spectrum(axis, gaussians(axis)), peak_lists(CENTRES, CENTRES + 1)]

@@ -48,7 +48,7 @@ def points(count):
 @pytest.mark.parametrize("step", STEPS)
 def test_contract(step):
     step = step()
-    assert step.stage in STAGES and step.label and step.help and step.phrase in step.describe()
+    assert step.stage in STAGES and step.label and step.help and step.phrase.rstrip(")") in step.describe()
     assert method_from_json(step.to_json(), STEPS) == step == unpack(pack(step), Step, "step")
     for name, spectrum in AWKWARD.items():
         before = spectrum.digest()
