@@ -50,7 +50,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_study(result: StudyResult, folder: Path) -> None:
-    """Every table of a study, study.json and methods.txt. Tables that it does not have are written with no rows."""
+    """Every table of a study, study.json and methods.txt. A table that it lacks has no rows."""
     names = ("summary", "curves", "features", "markers", "samples", "splits", "predictions", "warnings")
     tables = {name: getattr(result, name) for name in names}
     auto = result.validations.get((AUTO, AUTO))

@@ -36,5 +36,5 @@ def test_the_highest_cost_on_separable_classes_stays_finite(clouds):
 
 
 def test_only_an_automatic_cost_is_tuned():
-    assert [variant.C for variant in Logistic().variants()] == [None, 0.1, 10]
+    assert [variant.C for variant in Logistic().variants()] == [None, 0.1]
     assert Logistic(2).variants() == (Logistic(2),)
