@@ -42,6 +42,8 @@ def build_package(app: Path, out: Path, work: Path) -> Path:
     ):
         (root / "usr" / link).parent.mkdir(parents=True)
         (root / "usr" / link).symlink_to(f"/opt/msdesk/{target}")
+    # By this folder, dpkg-shlibdeps knows which libraries are the package's own.
+    (root / "DEBIAN").mkdir()
     architecture = _output("dpkg", "--print-architecture")
     control = _CONTROL.format(
         version=VERSION,
@@ -51,7 +53,6 @@ def build_package(app: Path, out: Path, work: Path) -> Path:
         depends=_depends(installed, work),
         description=PROJECT["description"],
     )
-    (root / "DEBIAN").mkdir()
     (root / "DEBIAN/control").write_text(control, "utf-8")
     _output("chmod", "-R", "u+w,go-w,a+rX", root)
     package = out / f"msdesk_{VERSION}_{architecture}.deb"
@@ -63,7 +64,7 @@ def _depends(app: Path, work: Path) -> str:
     """The packages, with their least versions, of the libraries that the bundle links to and lacks."""
     (work / "debian").mkdir()
     (work / "debian/control").write_text("Source: msdesk\n", "ascii")
-    libraries = [path for path in app.rglob("*.so*") if path.is_file() and not path.is_symlink()]
+    libraries = [path for path in app.rglob("*") if ".so" in path.suffixes and not path.is_symlink()]
     own = sorted({f"-l{path.parent}" for path in libraries if path.name.startswith("lib")})
     options = ["-O", "--ignore-missing-info", "--warnings=0", *own]
     return _output("dpkg-shlibdeps", *options, app / "msdesk", *libraries, folder=work).partition("=")[2]
