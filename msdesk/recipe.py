@@ -1,5 +1,6 @@
 """A recipe: every setting on the way from raw spectra to a table of features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -91,7 +92,7 @@ class Recipe(Stored, tag="recipe"):
             else step.describe()
             for step in self._steps_for(kind)
         ]
-        sentences = [f"{noun} were processed one by one with {_listed(phrases)}."] if phrases else []
+        sentences = [f"{noun} were processed one by one with {in_words(phrases)}."] if phrases else []
         if self.alignment:
             sentences.append(f"{noun} were aligned by {self.alignment.describe()}.")
         sentences.append(f"The features were {self.features.describe()}.")
@@ -143,5 +144,7 @@ def _check_layout(content: Any) -> None:
         raise SettingError('A recipe needs a list of "steps", which may be empty, and a "features" method.')
 
 
-def _listed(phrases: list[str]) -> str:
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else phrases[0]
+def in_words(items: Sequence[str], last: str = "and") -> str:
+    """`a, b and c`. Semicolons part items that have commas of their own."""
+    separator = "; " if any("," in item for item in items) else ", "
+    return f"{separator.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)

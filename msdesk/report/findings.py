@@ -2,9 +2,10 @@
 
 from msdesk.data import Notice
 from msdesk.figures.names import Names
+from msdesk.recipe import in_words
 from msdesk.report.blocks import Callout, KeyFigure
 from msdesk.study.metrics import Estimate
-from msdesk.study.narrative import NO_HEADLINE, in_words
+from msdesk.study.narrative import NO_HEADLINE
 from msdesk.study.result import AUTO, StudyResult
 
 RANKING_ONLY = "This study only ranked features. It trained no classifier, so it says nothing about accuracy."

@@ -10,13 +10,13 @@ import pandas as pd
 from msdesk.data import Notice
 from msdesk.figures.confusion import MAX_ROOMY_CLASSES, draw_confusion
 from msdesk.model import Model, Predictions
+from msdesk.recipe import in_words
 from msdesk.report import findings, study_tables
 from msdesk.report.blocks import TITLE, Heading, KeyFigure, KeyFigures, Paragraph, Plot
 from msdesk.report.listing import ONE_DECIMAL, WHOLE, Listing, listing
 from msdesk.report.pages import Block, write_pdf
 from msdesk.report.table import Table
 from msdesk.report.text import NOTE
-from msdesk.study.narrative import in_words
 from msdesk.study.validation import Validation
 
 SUREST = 0.999

@@ -1,7 +1,6 @@
 """A study in sentences, for the window, the terminal and the report."""
 
-from collections.abc import Sequence
-
+from msdesk.recipe import in_words
 from msdesk.study.batches import NOUNS
 from msdesk.study.inner import COMMITTEE_SIZE, coarse_grid
 from msdesk.study.plan import Plan
@@ -11,12 +10,6 @@ NO_HEADLINE = (
     "The top of a curve was picked by looking at the test subjects, and flatters the result."
 )
 MAX_NAMED_CLASSES = 6
-
-
-def in_words(items: Sequence[str], last: str = "and") -> str:
-    """`a, b and c`. Semicolons part items that have commas of their own."""
-    separator = "; " if any("," in item for item in items) else ", "
-    return f"{separator.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def question(plan: Plan) -> str:
