@@ -7,8 +7,8 @@ import numpy as np
 
 from msdesk.arrays import Floats, Ints
 from msdesk.errors import DataError
+from msdesk.readers.messages import some
 
-_SHOWN = 5
 _MOST_DECIMALS = 9
 
 
@@ -26,11 +26,7 @@ def find_columns(wanted: Sequence[str], header: Sequence[str], owner: str) -> In
     places = {key: place for place, key in enumerate(_keys(header))}
     keys = _keys(wanted)
     if missing := [name for name, key in zip(wanted, keys, strict=True) if key not in places]:
-        more = f" and {len(missing) - _SHOWN:,} more" if len(missing) > _SHOWN else ""
-        raise DataError(
-            f"{owner} lacks the columns {', '.join(missing[:_SHOWN])}{more}. "
-            "Use tables with the same column names."
-        )
+        raise DataError(f"{owner} lacks the columns {some(missing)}. Use tables with the same column names.")
     return np.array([places[key] for key in keys])
 
 
@@ -44,7 +40,7 @@ def _keys(names: Sequence[str]) -> list[tuple[str | float, int]]:
 
 
 def _respelt(name: str) -> str | float:
-    """A spreadsheet saves the header 2000.50 as 2000.5 or 2000,5, and users change letter case."""
+    """A spreadsheet saves the header 2000.50 as 2000.5 or 2000,5, R as X2000.50, and users change case."""
     text = name.strip().casefold()
-    number = text.replace(",", ".", 1)
+    number = text.removeprefix("x").replace(",", ".", 1)
     return float(number) if number.replace(".", "", 1).isdecimal() else text

@@ -17,13 +17,13 @@ from msdesk.extraction.preparing import mixed_kinds
 from msdesk.methods.features.summits import flanks
 from msdesk.methods.preprocess.base import plain
 from msdesk.progress import Progress
+from msdesk.readers.messages import some
 from msdesk.solvers.filters import quadratic_smooth
 from msdesk.solvers.peaks import prominences
 
 SAMPLE_SIZE = 32
 _STRONG_PEAKS = 20
 _GRID = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
-_SHOWN = 5
 # An axis that starts below a fiftieth of its end includes the matrix ions, which are left out.
 _FROM_ZERO = 50
 _MATRIX_SHARE = 0.05
@@ -110,9 +110,8 @@ def _check_overlap(samples: Sequence[Sample], low: float, high: float, typical: 
         return f"{sample.id} (m/z {sample.mz_first:g} to {sample.mz_last:g})"
 
     if apart := [sample for sample in samples if sample.mz_last <= low or sample.mz_first >= high]:
-        more = f" and {len(apart) - _SHOWN:,} more" if len(apart) > _SHOWN else ""
         raise DataError(
-            f"The m/z ranges do not overlap: {', '.join(map(span, apart[:_SHOWN]))}{more} cannot be compared "
+            f"The m/z ranges do not overlap: {some(map(span, apart))} cannot be compared "
             f"with spectra such as {span(typical)}. Exclude them, or study each range by itself."
         )
 

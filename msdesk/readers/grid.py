@@ -12,13 +12,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import charset_normalizer
 
 from msdesk.errors import ReadError
 from msdesk.readers import limits
 from msdesk.readers.numbers import is_number
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 PREVIEW_ROWS = 200
 SPACES = " "
@@ -158,9 +161,7 @@ def _worksheets(path: Path) -> list[Grid]:
             _check_expansion(path)
         # From memory, because given a path the library would go by its extension.
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
-        }
+        sheets = {name: _unmerged(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except (ReadError, KeyboardInterrupt):
         raise
     except BaseException as error:  # A panic in the library's Rust code is no `Exception`.
@@ -168,6 +169,16 @@ def _worksheets(path: Path) -> list[Grid]:
             f"Not a workbook that can be opened ({error}). Save it as .xlsx or CSV, without a password."
         ) from error
     return [Grid(partial(_worksheet_rows, values), worksheet=name) for name, values in sheets.items()]
+
+
+def _unmerged(worksheet: "CalamineSheet") -> Sequence[Sequence[object]]:
+    """A class or subject merged over several rows is stored in the top one only, but stands for all."""
+    values = worksheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in worksheet.merged_cell_ranges or ():
+        if left == right and top < len(values) and left < len(values[top]):
+            for row in values[top + 1 : bottom + 1]:
+                row[left] = values[top][left]
+    return values
 
 
 def _unsplit(grid: Grid) -> Grid:

@@ -1,15 +1,15 @@
 """Joining a sample sheet to spectra by name, never by the order of its rows."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 
 from msdesk.data import Notice, Sample
 from msdesk.errors import ReadError
+from msdesk.readers import roles
 from msdesk.readers.grouping import Grouping
-from msdesk.readers.layout import file_of, path_of, shared_origin, without_extension
+from msdesk.readers.layout import shared_origin
+from msdesk.readers.matching import match_names, path_parts
 from msdesk.readers.messages import some
 from msdesk.readers.roles import Columns, unify_case
 from msdesk.readers.sheet import Sheet
@@ -24,7 +24,9 @@ def group_by_sheet(samples: Sequence[Sample], sheet: Sheet, columns: Columns | N
     columns = _checked(sheet, columns or sheet.columns)
     names = sheet.values(columns.file)
     facts = [unify_case(sheet.values(header)) for header in (columns.label, columns.subject, columns.batch)]
-    rows_of, ambiguous = _match(samples, names)
+    rows_of, ambiguous = match_names(samples, names)
+    if samples and not any(rows_of) and not ambiguous:
+        raise _nothing_matches(sheet, columns.file, samples)
     grouped, conflicts = [], []
     for sample, rows in zip(samples, rows_of, strict=True):
         said = [{values[row] for row in rows} - {""} for values in facts]
@@ -34,22 +36,25 @@ def group_by_sheet(samples: Sequence[Sample], sheet: Sheet, columns: Columns | N
         label, subject, batch = (min(values, default="") for values in said)
         if sample.kind == "features":
             subject = subject or sample.subject
+        if not columns.label:
+            label = sample.label
         grouped.append(replace(sample, label=label, subject=subject, batch=batch or sample.batch))
     grouped = _fill_subjects(grouped, rows_of, names)
     used = {row for rows in rows_of for row in rows}
     idle = [name or f"(row {sheet.rows[row].number})" for row, name in enumerate(names) if row not in used]
     unnamed = [sample.id for sample, rows in zip(samples, rows_of, strict=True) if not rows]
+    alone = [one.id for one in grouped if one.label and not one.subject]
     doubts = {
         "sheet-conflict": ("Rows that contradict each other leave these spectra without a class", conflicts),
         "sheet-ambiguous": ("These names fit several files and were not used; add their folder", ambiguous),
         "rows-without-file": ("These rows match no spectrum", [n for n in idle if n not in ambiguous]),
-        "files-without-row": ("These spectra have no row, and so no class", unnamed),
+        "files-without-row": ("These spectra have no row, and get no class from it", unnamed),
+        "rows-without-subject": ("These spectra have an empty subject cell", alone if any(facts[1]) else []),
     }
-    notices += [
-        Notice(code, f"{sheet.name}: {text}: {some(items)}.")
-        for code, (text, items) in doubts.items()
-        if items
-    ]
+    for code, (text, items) in doubts.items():
+        if items:
+            hint = _encoding_hint(items) if code == "rows-without-file" else ""
+            notices.append(Notice(code, f"{sheet.name}: {text}: {some(items)}.{hint}"))
     return Grouping.settled(grouped, notices, idle, unnamed, _describe(sheet, columns, grouped))
 
 
@@ -58,7 +63,9 @@ def _checked(sheet: Sheet, columns: Columns) -> Columns:
     for header in astuple(columns):
         if header and header not in sheet.headers:
             raise ReadError(f"The sample sheet {sheet.name} has no column '{header}'. {has}")
-    for role, header in (("file", columns.file), ("class", columns.label)):
+    # New samples have subjects before they have classes.
+    subjects = columns.subject if columns.subject != columns.file else ""
+    for role, header in (("file", columns.file), ("class", columns.label or subjects)):
         if not header:
             raise ReadError(
                 f"The sample sheet {sheet.name} has no '{role}' column. {has} Head the right one '{role}'."
@@ -72,17 +79,39 @@ def _checked(sheet: Sheet, columns: Columns) -> Columns:
     return columns
 
 
-def _column_notices(sheet: Sheet) -> list[Notice]:
-    if not sheet.rival_labels:
-        return []
-    message = (
-        f"{sheet.name}: classes were taken from the column '{sheet.columns.label}', not from "
-        f"{some(map(repr, sheet.rival_labels))}. To use another, head it alone 'class'."
+def _nothing_matches(sheet: Sheet, header: str, samples: Sequence[Sample]) -> ReadError:
+    names = list(filter(None, sheet.values(header)))
+    return ReadError(
+        f"No row of the sample sheet {sheet.name} names any of the spectra. Its column '{header}' has "
+        f"{some(names, 3) or 'no names'}, but it needs names such as {samples[0].id}.{_encoding_hint(names)}"
     )
-    return [Notice("sheet-columns", message)]
+
+
+def _encoding_hint(names: Iterable[str]) -> str:
+    hint = (
+        " If letters look wrong here, the sheet has an old Windows encoding: save it as .xlsx or 'CSV UTF-8'."
+    )
+    return "" if all(map(str.isascii, names)) else hint
+
+
+def _column_notices(sheet: Sheet) -> list[Notice]:
+    columns, messages = sheet.columns, []
+    if sheet.rival_labels:
+        messages.append(
+            f"classes were taken from the column '{columns.label}', not from "
+            f"{some(map(repr, sheet.rival_labels))}. To use another, head it alone 'class'."
+        )
+    if columns.subject and not roles.has_role(columns.subject):
+        messages.append(
+            f"the column '{columns.subject}' looks as if it marks replicates, so it gave the subjects. "
+            "If that is wrong, add a column 'subject'."
+        )
+    return [Notice("sheet-columns", f"{sheet.name}: {message}") for message in messages]
 
 
 def _describe(sheet: Sheet, columns: Columns, samples: Sequence[Sample]) -> str:
+    if not columns.label:
+        return f"Subjects come from the column '{columns.subject}' of {sheet.name}, which gives no classes."
     if columns.subject:
         who = f"subjects from its column '{columns.subject}'"
     elif any(sample.subject for sample in samples):
@@ -92,79 +121,11 @@ def _describe(sheet: Sheet, columns: Columns, samples: Sequence[Sample]) -> str:
     return f"Classes come from the column '{columns.label}' of {sheet.name}, and {who}."
 
 
-def _parts(name: str) -> list[str]:
-    parts = [part.strip() for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name))]
-    parts = [part for part in parts if part not in ("", ".")]
-    return parts[:-1] if len(parts) > 1 and parts[-1] == "fid" else parts
-
-
-def _spellings(sample: Sample, path: str) -> Iterator[tuple[list[str], str]]:
-    """Each path that stands for the sample, with the file or folder that it names."""
-    parts = _parts(path)
-    for end in range(1, len(parts) + 1):
-        yield parts[:end], "/".join(parts[:end])
-    if parts:
-        file = file_of(parts[-1])
-        place = "/".join([*parts[:-1], file])
-        for name in {file, without_extension(file), re.sub(r"\.(gz|bz2|xz)$", "", file)} - {parts[-1]}:
-            yield [*parts[:-1], name], place
-        if file != parts[-1]:
-            for name in filter(None, (sample.meta.get("name"), sample.meta.get("spot"))):
-                yield [*parts[:-1], file, name], f"{place}/{name}"
-
-
-class _Names:
-    """The samples that a name may mean, by the distinct files or folders that bear it."""
-
-    def __init__(self, samples: Sequence[Sample]) -> None:
-        self._exact: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        self._whole: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        self._ending: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for index, sample in enumerate(samples):
-            path = path_of(sample)
-            self._exact["/".join(_parts(sample.id))][path].add(index)
-            given = len(_parts(sample.meta.get("folder", "")))
-            for parts, place in _spellings(sample, path):
-                folded = [part.casefold() for part in parts]
-                for start in range(len(parts)):
-                    table = self._whole if start in (0, given) else self._ending
-                    table["/".join(folded[start:])][place].add(index)
-
-    def find(self, name: str) -> list[set[int]]:
-        typed = "/".join(_parts(name))
-        folded = typed.casefold()
-        found = self._exact.get(typed) or self._whole.get(folded) or self._ending.get(folded) or {}
-        return list(found.values())
-
-    def find_below(self, name: str) -> list[set[int]]:
-        """For a path that starts above the folder given, as an absolute one does."""
-        parts = _parts(name.casefold())
-        endings = (self._whole.get("/".join(parts[start:])) for start in range(1, len(parts)))
-        return list(next(filter(None, endings), {}).values())
-
-
-def _match(samples: Sequence[Sample], names: Sequence[str]) -> tuple[list[list[int]], dict[str, None]]:
-    """The rows that name each sample, and the names that fit several files."""
-    index = _Names(samples)
-    direct = [index.find(name) for name in names]
-    claimed = {sample for found in direct if len(found) == 1 for sample in found[0]}
-    rows_of: list[list[int]] = [[] for _ in samples]
-    ambiguous: dict[str, None] = {}
-    for row, (name, found) in enumerate(zip(names, direct, strict=True)):
-        found = found or [place - claimed for place in index.find_below(name)]
-        if len(found) > 1:
-            ambiguous[name] = None
-        elif found:
-            for sample in found[0]:
-                rows_of[sample].append(row)
-    return rows_of, ambiguous
-
-
 def _fill_subjects(samples: list[Sample], rows_of: list[list[int]], names: list[str]) -> list[Sample]:
     """Where the sheet names no subject, spectra that share a spot, file or row are still one subject."""
     ties = []
     for sample, rows in zip(samples, rows_of, strict=True):
-        by_row = [] if sample.subject else ["/".join(_parts(names[row])) for row in rows]
+        by_row = [] if sample.subject else ["/".join(path_parts(names[row])) for row in rows]
         ties.append([tie for tie in (*by_row, shared_origin(sample)) if tie])
     members = defaultdict(list)
     for index, own in enumerate(ties):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from msdesk.readers import roles
+from msdesk.readers.numbers import is_number
 from msdesk.readers.tables import bare_mass, masses_of
 
-_FEATURE_HEADERS = ("feature", "features", "peak", "peaks", "variable", "featureid", "peakid")
+_FEATURES = ("feature", "peak", "variable", "metabolite", "compound", "protein", "peptide", "analyte")
+_FEATURE_HEADERS = {name + end for name in _FEATURES for end in ("", "s", "id", "name")}
 
 
 def feature_column(cells: list[list[str]], delimiter: str) -> int | None:
@@ -18,6 +20,8 @@ def feature_column(cells: list[list[str]], delimiter: str) -> int | None:
     header = cells[0]
     if roles.candidates(header[1:], roles.LABEL + roles.SUBJECT):
         return None
+    if len(cells) > 2 and _is_row_of_classes(cells[1]) and all(map(is_number, cells[2][1:])):
+        return 0
     across = _likeness_to_masses(header[1:])
     for column, name in enumerate(header if not across else header[:1]):
         down = [line[column] for line in cells[1:]]
@@ -36,6 +40,14 @@ def feature_column(cells: list[list[str]], delimiter: str) -> int | None:
     mz = masses_of(down, delimiter)
     steps = np.diff(mz[np.isfinite(mz)])
     return 0 if not corner or roles.has_role(corner) or (len(steps) > 8 and (steps > 0).all()) else None
+
+
+def _is_row_of_classes(line: list[str]) -> bool:
+    """As MetaboAnalyst has it below the names of the samples, under a heading of the user's choice."""
+    heading, *values = line
+    if roles.header_key(heading) in ("", "unit", "units") or not 1 < len(set(values)) <= len(values) / 2:
+        return False
+    return not any(map(is_number, values)) or (roles.names_class(heading) and all(map(str.isdecimal, values)))
 
 
 def _likeness_to_masses(names: Sequence[str]) -> int:

@@ -63,7 +63,7 @@ def _holds_sheet(path: Path) -> bool:
     try:
         grids = read_grids(path) if path.stat().st_size <= _LARGEST_SHEET_OFFERED else []
         others = (grid for grid in grids if not (find_layout(grid) or is_output(grid)))
-        return any(is_sheet(grid, most_numeric_columns=20) for grid in others)
+        return any(is_sheet(grid, numeric=(20, 20)) for grid in others)
     except (OSError, ReadError):
         return False
 

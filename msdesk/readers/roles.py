@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msdesk.readers.grid import Row
@@ -26,8 +27,14 @@ LABEL = (
 _WHO = (
     *("subject", "patient", "individual", "donor", "participant", "person", "animal", "mouse", "isolate"),
     *("strain", "specimen", "biologicalreplicate", "proband", "sujet", "sujeto", "paciente", "paziente"),
+    *("patienten", "probanden", "volunteer", "rat"),
 )
-SUBJECT = tuple(who + end for who in _WHO for end in ("", "s", "id", "name", "no", "nr", "number", "code"))
+_NUMBERED = ("id", "no", "nr", "number", "code")
+SUBJECT = (
+    *(who + end for who in _WHO for end in ("", "s", "name", *_NUMBERED)),
+    # Alone, these could head a class or a measurement.
+    *(who + end for who in ("pat", "pt", "subj", "case") for end in _NUMBERED),
+)
 BATCH = ("batch", "batchid", "batchno", "batchnumber", "charge", "lot", "lote", "plate", "plateid", "run")
 BOOKKEEPING = (
     *("", "index", "idx", "row", "no", "nr", "n", "number", "unnamed0", "order", "runorder", "replicate"),
@@ -59,6 +66,14 @@ def has_role(header: str) -> bool:
     return header_key(header) in _KNOWN
 
 
+def is_bookkeeping(header: str) -> bool:
+    return has_role(header) or header_key(header) in BOOKKEEPING
+
+
+def names_class(header: str) -> bool:
+    return header_key(header) in LABEL
+
+
 def names_sample(header: str) -> bool:
     return header_key(header) in FILE + NAME + SUBJECT
 
@@ -80,12 +95,43 @@ def guess_columns(headers: Sequence[str]) -> Columns:
     return Columns(file, label, subject, batch)
 
 
+def guess_subject(columns: Mapping[str, Sequence[str]], labels: Sequence[str]) -> str:
+    """Where no header says "subject": the one of the spare `columns` that tells replicates, if any."""
+    for header in candidates(list(columns), NAME):
+        names = list(filter(None, columns[header]))
+        if len(set(names)) < len(names):
+            return header
+    unknown = (header for header in columns if not is_bookkeeping(header))
+    return next((header for header in unknown if _marks_replicates(columns[header], labels)), "")
+
+
+def _marks_replicates(values: Sequence[str], labels: Sequence[str]) -> bool:
+    """Whether a column, whatever its header, parts every class into several small groups of its own."""
+    sizes = Counter(values)
+    groups = Counter(label for _, label in set(zip(values, labels, strict=True)))
+    nested = all(labels) and len(groups) > 1 and groups.total() == len(sizes)
+    repeated = sum(size for size in sizes.values() if size > 1)
+    return (
+        nested
+        and all(values)
+        and 2 * repeated > len(values)
+        and are_replicates(min(groups.values()), max(sizes.values()))
+    )
+
+
+def are_replicates(groups: int, largest: int) -> bool:
+    """Many small groups in a class are subjects. A few large ones are sites or days."""
+    return groups >= 3 and 1 < largest <= 2 * groups
+
+
 def header_position(rows: Sequence[Row]) -> int:
     """The first row about as full as those below it: titles and notes above it are emptier."""
     widths = sorted(row.filled for row in rows)
     usual = widths[len(widths) // 2]
     for position, row in enumerate(rows):
         roles = sum(map(has_role, row.cells[:50]))
+        if len(row.cells) == usual == 2 and not row.cells[0] and roles:
+            return position  # R and pandas leave the column of row names without a header.
         remark = row.cells[0].startswith("#") and not roles and len(row.cells[0]) > 1
         if not remark and row.filled > 1 and (row.filled + (not row.cells[0]) >= 0.75 * usual or roles > 1):
             later = rows[position + 1 : position + 6]

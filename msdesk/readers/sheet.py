@@ -15,6 +15,7 @@ _FILE_NAME = re.compile(
     r".+\.(txt|csv|tsv|dat|asc|xy|mzml|mzxml|xml|msd|gz)|.*[/\\]1S(Lin|Ref)", re.IGNORECASE
 )
 _WIDEST = 200
+_NEVER_MEASURED = ("column1", "age", "sex", "gender", "year", "replicate", "rep", "day", "order", "runorder")
 _OUTPUT_HEADERS = (
     ["id", "status", "points"],
     ["id", "status", "predicted"],
@@ -66,8 +67,8 @@ def read_sheet(path: Path) -> Sheet:
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise ReadError(
-            f"{path} is no sample sheet. Save a CSV or .xlsx file with the columns 'file' and 'class', "
-            "and a row for each spectrum."
+            f"{path} is no sample sheet. Save an .xlsx or 'CSV UTF-8' file with the columns 'file' and "
+            "'class', and a row for each spectrum."
         )
     return max(sheets, key=lambda sheet: bool(sheet.columns.file) + bool(sheet.columns.label))
 
@@ -77,8 +78,11 @@ def is_output(grid: Grid) -> bool:
     return any(row.cells[: len(header)] == header for row in grid.preview[:1] for header in _OUTPUT_HEADERS)
 
 
-def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
-    """Whether this lists samples without measuring them. A list of files may hold ages, doses and such."""
+def is_sheet(grid: Grid, *, numeric: tuple[int, int]) -> bool:
+    """Whether this lists samples without measuring them.
+
+    `numeric` is how many columns of doses, weights and such may stand beside ids, and beside files.
+    """
     if any(row.filled > _WIDEST for row in grid.preview):
         return False
     sheet = _sheet_of(grid.preview, "")
@@ -89,9 +93,9 @@ def is_sheet(grid: Grid, *, most_numeric_columns: int = 1) -> bool:
         return False
     if roles.candidates(sheet.values(sheet.headers[0]), roles.ROW_HEADINGS):
         return False
-    numeric = sum(any(map(is_number, sheet.values(header))) for header in others)
-    lists_files = roles.header_key(sheet.columns.file) in roles.FILE
-    return numeric <= (max(most_numeric_columns, 8) if lists_files else most_numeric_columns)
+    measured = (header for header in others if roles.header_key(header) not in _NEVER_MEASURED)
+    found = sum(any(map(is_number, sheet.values(header))) for header in measured)
+    return found <= numeric[roles.header_key(sheet.columns.file) in roles.FILE]
 
 
 def _sheet_of(rows: list[Row], name: str) -> Sheet:
@@ -124,11 +128,16 @@ def _guess(sheet: Sheet) -> Columns:
     columns = roles.guess_columns(sheet.headers)
     if roles.header_key(columns.file) not in roles.FILE:
         with_files = (h for h in sheet.headers[:50] if any(map(_FILE_NAME.fullmatch, sheet.values(h)[:20])))
-        columns = replace(columns, file=next(with_files, columns.file or columns.subject))
+        columns = replace(
+            columns, file=next(with_files, columns.file or _row_names(sheet) or columns.subject)
+        )
     if not columns.subject:
-        # Beside a column of files, a sample name that repeats marks replicates.
-        for header in roles.candidates(sheet.headers, roles.NAME):
-            names = [name for name in sheet.values(header) if name]
-            if header != columns.file and len(set(names)) < len(names):
-                return replace(columns, subject=header)
+        spare = {header: sheet.values(header) for header in sheet.headers[:50] if header != columns.file}
+        columns = replace(columns, subject=roles.guess_subject(spare, sheet.values(columns.label)))
     return columns
+
+
+def _row_names(sheet: Sheet) -> str:
+    """The unheaded first column of R and pandas. Numbers there may be just the order of the rows."""
+    first = sheet.headers[0]
+    return first if first == "Column 1" and not all(map(str.isdecimal, sheet.values(first))) else ""

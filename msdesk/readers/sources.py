@@ -112,10 +112,10 @@ def _find(path: Path, visited: set[str]) -> tuple[Path, list[Source | Skipped]]:
     if path.is_file() and path.name.lower() in BRUKER_FILES:
         path = path.parent
     if path.is_file():
-        return path.parent, [Source(_printable(path.name), (path,), _printable(path.as_posix()), given=True)]
+        return path.parent, [Source(printable(path.name), (path,), printable(path.as_posix()), given=True)]
     listing: dict[str, Path] = {}
     skipped = list(_walk(path, listing, visited))
-    entries: list[Source | Skipped] = [*sources_in(listing, _printable(path.as_posix())), *skipped]
+    entries: list[Source | Skipped] = [*sources_in(listing, printable(path.as_posix())), *skipped]
     return path, sorted(entries, key=lambda entry: natural_key(entry.id)) if skipped else entries
 
 
@@ -137,7 +137,7 @@ def _walk(top: Path, listing: dict[str, Path], visited: set[str]) -> Iterator[Sk
             yield Skipped(prefix[:-1] or top.name, f"The folder cannot be opened: {error.strerror}.")
             continue
         for entry in entries:
-            below = prefix + _printable(entry.name)
+            below = prefix + printable(entry.name)
             if is_litter(entry.name):
                 continue
             if entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110
@@ -152,7 +152,7 @@ def _walk(top: Path, listing: dict[str, Path], visited: set[str]) -> Iterator[Sk
                 folders.append((entry.path, real + os.sep + entry.name, below + "/"))
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """Undecodable bytes in a name could be written to no CSV or project."""
     return name.encode("utf-8", "backslashreplace").decode()
 
@@ -164,7 +164,7 @@ def _folder_names(bases: set[Path]) -> dict[Path, str]:
     length = 1
     while len({base.parts[-length:] for base in bases}) < len(bases):
         length += 1
-    return {base: _printable(Path(*base.parts[-length:]).as_posix().strip("/")) for base in bases}
+    return {base: printable(Path(*base.parts[-length:]).as_posix().strip("/")) for base in bases}
 
 
 def _within(entry: Source | Skipped, folder: str, prefixed: bool) -> Source | Skipped:

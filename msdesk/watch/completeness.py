@@ -29,7 +29,6 @@ _LINE_ENDS = (b"\n", b"\r", b"\n\0", b"\x1a")
 _SCRATCH_NAME = re.compile(
     r"(.*/)?\.[^/]*|.*(\.(tmp|temp|part|partial|filepart|crdownload)|~)", re.IGNORECASE
 )
-_NO_END = "acqu stops before its ##END line: it is damaged or still being written."
 _TABLE = "A table (such as a peak table or a sample sheet), while the model classifies spectra."
 
 
@@ -97,9 +96,6 @@ def _bruker(source: Source, reading: Reading, before: Trace | None) -> Finding:
     fid, *others = source.files
     acqu = next((path for path in others if path.stat().st_size), others[0])
     settings, counts = acqu.read_bytes(), reading.spectrum.intensity
-    # JCAMP-DX, the format of acqu, closes with ##END whatever it opens with ##TITLE.
-    if b"##TITLE" in settings and b"##END" not in settings:
-        return Finding([Skipped(source.id, _NO_END)], Doubt())
     tail = counts[-_TAIL_POINTS:]
     trace = Trace(
         content=_hash(counts.tobytes()),

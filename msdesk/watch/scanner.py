@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from msdesk.progress import Progress
-from msdesk.readers.sources import BRUKER_FILES, Source, is_litter, sources_in
+from msdesk.readers.sources import BRUKER_FILES, Source, is_litter, printable, sources_in
 
 Stamp: TypeAlias = tuple[int, int, int]
 
@@ -78,7 +78,7 @@ class Scanner:
     def source(self, key: str) -> Source | None:
         """As `find_sources` would give it. None for what is gone, or only accompanies a Bruker spectrum."""
         paths = {*self._members(key), *self._members(_join(key.rpartition("/")[0], "fid"))}
-        listing = {path.encode("utf-8", "backslashreplace").decode(): Path(self._top, path) for path in paths}
+        listing = {printable(path): Path(self._top, path) for path in paths}
         return next((one for one in sources_in(listing, self._top) if one.bruker == _is_bruker(key)), None)
 
     def _members(self, key: str) -> list[str]:

@@ -35,7 +35,7 @@ def warm_model(model: Model) -> None:
 
 
 def warm_readers() -> None:
-    """The vocabulary of mzML takes seconds to load."""
+    """The libraries that read mzML take over a second to load."""
     with tempfile.TemporaryDirectory(prefix="msdesk-") as scratch:
         for name, content in _EMPTY_FILES.items():
             Path(scratch, name).write_text(content, "ascii")

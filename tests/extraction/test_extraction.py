@@ -127,6 +127,8 @@ def test_tables_are_untouched_and_matched_by_name():
     assert extraction.names == tuple(header) and np.isnan(extraction.low).all()
     resaved = prepared([table_row("c", ["x", "extra", "2000,5", "x", "crp"], range(5))])
     assert extraction.transform(resaved).tolist() == [[4, 2, 0, 3]]
+    through_r = prepared([table_row("r", ["X2000.50", "CRP", "x", "x"], range(4))])
+    assert extraction.transform(through_r).tolist() == [[1, 0, 2, 3]]
     with pytest.raises(DataError, match="holds d lacks the columns CRP, x"):
         extraction.transform(prepared([table_row("d", ["2000.5", "x"], [1, 2])]))
 

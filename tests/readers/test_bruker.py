@@ -105,3 +105,11 @@ def test_a_folder_being_written_is_one_source_that_fails(lab, missing):
 def test_the_folder_or_its_fid_may_be_given(lab):
     lab.bruker(SPOT)
     assert [sample.id for sample in lab.read(f"{SPOT}/fid", f"{SPOT}/acqu", SPOT).samples] == ["1SLin"]
+
+
+def test_an_acqu_with_a_title_needs_its_end(lab):
+    acqu = lab.bruker("s") / "acqu"
+    acqu.write_bytes(b"##TITLE= XMASS\r\n" + acqu.read_bytes())
+    assert "##END" in lab.read().skipped[0].reason
+    acqu.write_bytes(acqu.read_bytes() + b"##END=\r\n")
+    assert len(lab.read().samples) == 1

@@ -186,3 +186,9 @@ def test_flex_analysis_gives_a_peak_list_per_worksheet(lab):
 )
 def test_refusals_say_what_the_file_is(lab, name, content, words):
     assert words in lab.refusal(content, name)
+
+
+def test_mzml_may_use_terms_that_are_newer_than_msdesk(lab):
+    term = '<cvParam cvRef="MS" accession="MS:1999999" name="new" value="1"/><binaryDataArrayList>'
+    _, spectrum = lab.only(lab.mzml((1, [100, 200], [4, 5])).replace("<binaryDataArrayList>", term))
+    assert spectrum.intensity.tolist() == [4, 5]

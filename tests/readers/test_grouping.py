@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -213,3 +214,101 @@ def test_a_table_keeps_its_classes_unless_a_sheet_is_given(lab):
     assert labels(group_by_folders(rows)) == labels(group_by_name(rows, NameRule())) == ["t", "t"]
     grouping = group_by_sheet(rows, read_sheet(lab.write("s.csv", "id,class\na,u\nb,u\n")))
     assert (labels(grouping), subjects(grouping)) == (["u", "u"], [0, 0])
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("P{who}{letter}", "P{who}_{letter}{who}", "P{who}_0_{letter}7_1", "P{who}_00{n}", "P{who}R{n}"),
+        *("P{who}_run{n}", "P{who}_rep{n}_serum", "rep{n}_P{who}", "P_{who}{copy}", "P{who}/{n}"),
+    ],
+)
+def test_replicates_are_joined_however_they_are_named_or_filed(lab, pattern):
+    ids = [
+        pattern.format(who=who, n=n, letter="ab"[n - 1], copy=" (2)" * (n - 1)) + ".txt"
+        for who in (1, 2, 3)
+        for n in (1, 2)
+    ]
+    grouping = join(lab, "file,class\n" + "".join(f"{one},x\n" for one in ids), *ids)
+    assert (subjects(grouping), codes(grouping)) == ([0, 0, 1, 1, 2, 2], ["replicates-from-names"])
+
+
+def test_one_spectrum_in_two_formats_is_one_subject(lab):
+    ids = [f"x/{name}.{end}" for name in ("ann", "bo", "cy") for end in ("txt", "mzML")]
+    assert subjects(group_by_folders(lab.samples(*ids, "y/z.txt"))) == [0, 0, 1, 1, 2, 2, 3]
+
+
+@pytest.mark.parametrize(("families", "size", "expected"), [(4, 8, 4), (3, 8, 24), (5, 20, 100)])
+def test_a_few_large_families_are_sites_not_subjects(lab, families, size, expected):
+    ids = [f"x/f{family}_{n}.txt" for family in range(families) for n in range(size)]
+    assert len(set(subjects(group_by_folders(lab.samples(*ids))))) == expected
+
+
+def test_folders_that_mix_classes_are_no_subjects(lab):
+    rows = [(f"day{day}/{name}.txt", name[0]) for day in range(3) for name in ("xe", "xf", "ye", "yf")]
+    text = "file,class\n" + "".join(f"{file},{label}\n" for file, label in rows)
+    assert subjects(join(lab, text, *(file for file, _ in rows))) == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("header", "notices"), [("Pat. ID", []), ("Case no", []), ("Tier", ["sheet-columns"])]
+)
+def test_subjects_under_other_headers(lab, header, notices):
+    text = f"file,class,{header}\n" + "".join(f"s{n}x,{'xy'[n // 6]},T{n // 2}\n" for n in range(12))
+    grouping = join(lab, text, *(f"s{n}x.txt" for n in range(12)))
+    assert (subjects(grouping), codes(grouping)) == ([n // 2 for n in range(12)], notices)
+
+
+def test_a_column_that_crosses_classes_marks_no_replicates(lab):
+    text = "file,class,age\n" + "".join(f"s{n}x,{'xy'[n % 2]},{40 + n // 4}\n" for n in range(12))
+    assert subjects(join(lab, text, *(f"s{n}x.txt" for n in range(12)))) == list(range(12))
+
+
+def test_merged_cells_stand_for_each_of_their_rows(lab):
+    rows = [["file", "class", "subject"], ["a", "x", "p"], ["b"], ["c", None, "q"]]
+    book = openpyxl.load_workbook(path := lab.workbook("s.xlsx", s=rows))
+    book["s"].merge_cells("B2:B4")
+    book["s"].merge_cells("C2:C3")
+    book.save(path)
+    grouping = group_by_sheet(lab.samples("a", "b", "c"), read_sheet(path))
+    assert (labels(grouping), subjects(grouping)) == (["x"] * 3, [0, 0, 1])
+
+
+def test_empty_subject_cells_are_pointed_out(lab):
+    assert codes(join(lab, "file,class,subject\na,x,p\nb,x,\n", "a", "b")) == ["rows-without-subject"]
+
+
+def test_a_sheet_may_give_subjects_alone(lab):
+    grouping = join(lab, "file,subject\na,p\nb,p\nc,q\n", "a.txt", "b.txt", "c.txt")
+    assert (labels(grouping), subjects(grouping), codes(grouping)) == ([""] * 3, [0, 0, 1], [])
+    with pytest.raises(ReadError, match="no 'class' column"):
+        join(lab, "patient,cohort\na,x\n", "a.txt")
+
+
+def test_row_names_are_files_but_row_numbers_are_not(lab):
+    assert labels(join(lab, '"","class"\n"b","y"\n"a","x"\n', "a.txt", "b.txt")) == ["x", "y"]
+    with pytest.raises(ReadError, match="no 'file' column"):
+        join(lab, '"","class"\n"1","y"\n"2","x"\n', "1.txt", "2.txt")
+
+
+@pytest.mark.parametrize(
+    ("names", "ids", "expected"),
+    [
+        (["7", "10"], ["007.txt", "010.txt"], ["x", "y"]),
+        (["a.mzML", "b.mzML"], ["a.txt", "b.txt"], ["x", "y"]),
+        (["P1", "P2"], ["P1_1.txt", "P1_2.txt", "P2_1.txt", "P11_1.txt"], ["x", "x", "y", ""]),
+        (["7", "b"], ["07.txt", "007.txt", "b.txt"], ["", "", "y"]),
+        (["7", "007"], ["007.txt"], ["y"]),
+        (["P1", "P1_2"], ["P1_1.txt", "P1_2.txt"], ["", "y"]),
+    ],
+)
+def test_names_spelt_otherwise_match_where_nothing_else_could_be_meant(lab, names, ids, expected):
+    assert labels(join(lab, f"file,class\n{names[0]},x\n{names[1]},y\n", *ids)) == expected
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("проба", "cp1251"), ("łódź", "cp1250"), ("样品", "gbk")])
+def test_names_garbled_by_a_code_page_are_explained(lab, name, encoding):
+    sheet = read_sheet(lab.write("s.csv", f"file;class\n{name};x\nb;y\n", encoding))
+    assert "CSV UTF-8" in group_by_sheet(lab.samples(name, "b"), sheet).notices[0].message
+    with pytest.raises(ReadError, match=r"No row .* names any .*CSV UTF-8"):
+        group_by_sheet(lab.samples(name), sheet)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from msdesk.readers import group_by_folders, group_by_sheet, read_cohort, read_sheet
-from msdesk.readers.formats import mzml
 
 
 def rows_of(path):
@@ -34,7 +33,6 @@ def formats(shared_data):
         attempts.append(args)
         raise OSError("offline")
 
-    mzml._vocabulary.cache_clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(socket.socket, "__init__", refuse)
         patch.setattr(socket, "getaddrinfo", refuse)

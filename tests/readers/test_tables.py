@@ -154,3 +154,48 @@ def test_matlab_either_way(lab, turned, labels):
 )
 def test_matlab_refusals(lab, variables, words):
     assert words in lab.refusal(mat(**variables))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,class,crp\na,0,1.5\nb,1,4\nc,0,2\nd,1,7\n",
+        "id,class,2000.5\n11,0,1.5\n12,1,4\n13,0,2\n14,1,7\n",
+        "class,crp\n0,1.5\n1,4\n0,2\n1,7\n",
+        "crp,label\n1.5,0\n4,1\n2,0\n7,1\n",
+        "file,class,NO\na.txt,0,1.5\nb.txt,1,4\nc.txt,0,2\nd.txt,1,7\n",
+        "Name,a,b,c,d\nPhenotype,0,1,0,1\ncrp,1.5,4,2,7\n",
+    ],
+)
+def test_one_feature_is_a_table(lab, text):
+    cohort, matrix = read(lab, text)
+    assert ([one.label for one in cohort.samples], matrix) == (list("0101"), [[1.5], [4], [2], [7]])
+
+
+def test_a_list_of_files_is_a_table_only_where_it_is_all_the_data(lab):
+    text = "file,class,p,q\na.txt,x,1.5,2\nb.txt,y,4,5\n"
+    assert read(lab, text)[1] == [[1.5, 2], [4, 5]]
+    lab.spectrum("a.txt")
+    for cohort in (lab.read(), lab.read("a.txt", "t.dat")):
+        assert (list(cohort.spectra), cohort.skipped[0].reason[:14]) == (["a.txt"], "A sample sheet")
+    assert "A sample sheet" in lab.refusal("file,class,age\na.txt,x,61\nb.txt,y,45\n")
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_metaboanalyst_classes_under_any_heading(lab, turned):
+    rows = [["Sample", "Muscle loss", "p", "q"]]
+    rows += [[name, "xy"[n % 2], str(n), "2.5"] for n, name in enumerate("abcd", start=2)]
+    cohort, matrix = read(lab, as_text(zip(*rows, strict=True) if turned else rows))
+    assert [(one.id, one.label) for one in cohort.samples] == list(zip("abcd", "xyxy", strict=True))
+    assert matrix == [[2, 2.5], [3, 2.5], [4, 2.5], [5, 2.5]]
+    assert cohort.samples[0].note == "The class was taken from 'Muscle loss'."
+
+
+def test_sex_is_not_taken_for_the_class(lab):
+    assert read(lab, "id,sex,p,q\na,m,1,2\nb,f,5,3\nc,m,1,4\nd,f,1,5\n")[0].classes == ()
+
+
+def test_an_unknown_column_of_replicates_gives_the_subjects(lab):
+    rows = "".join(f"s{n}x,{'xy'[n // 6]},T{n // 2},{n},1\n" for n in range(12))
+    cohort, _ = read(lab, "id,class,Tier,2000.5,3000.5\n" + rows)
+    assert [one.subject for one in cohort.samples] == [f"T{n // 2}" for n in range(12)]

@@ -107,3 +107,19 @@ def test_spacing_tells_profiles_from_peak_lists(lab):
 def test_the_user_overrides_the_kind(lab):
     lab.spectrum("a.txt")
     assert [lab.read(kind=kind).samples[0].kind for kind in (None, "peaks")] == ["profile", "peaks"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",0,1\n" + "".join(f"{n},{1000.5 + n},{n + 7}\n" for n in range(5)),
+        "m/z,baseline,raw\n" + "".join(f"{1000.5 + n},1,{n + 7}\n" for n in range(5)),
+    ],
+)
+def test_three_columns_that_are_one_spectrum(lab, text):
+    _, spectrum = lab.only(text)
+    assert (spectrum.mz[0], spectrum.intensity.tolist()) == (1000.5, [7, 8, 9, 10, 11])
+
+
+def test_a_peak_list_without_peaks(lab):
+    assert "no points or peaks" in lab.refusal("m/z\tIntens.\tS/N\n")

@@ -75,8 +75,12 @@ def _read(document: Document) -> Iterator[Measurement]:
 
 def _settings(acqu: Path) -> _Settings:
     limits.check_bytes(acqu.stat().st_size, 16 * limits.MB)
+    text = acqu.read_bytes().decode("latin-1")
+    # Cut short, acqu would lack its later calibrations and give a wrong axis. JCAMP-DX pairs these two lines.
+    if "##TITLE" in text and "##END" not in text:
+        raise ReadError("acqu stops before its ##END line: it is damaged or still being written.")
     settings = _Settings()
-    for key, value in _SETTING.findall(acqu.read_bytes().decode("latin-1")):
+    for key, value in _SETTING.findall(text):
         value = value.strip()
         settings[key] = value[1:].removesuffix(">").strip() if value.startswith("<") else value
     return settings

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ _NO_SAMPLES = re.compile(
     r"(grand)?total|sum|summe|mean|average|median|sd|stdev|notes?|comments?|remarks?|rt|mz(min|max)|peak(id)?"
 )
 _IDENTIFIER = re.compile(r"(?i:[ _.-](id|no|nr|number|index)\.?)$|[a-z]I[Dd]$")
+_MAYBE_MEASURED = re.compile(r"n|no|y|.+[ _.-]index", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,44 @@ class _Field:
 
     @property
     def is_bookkeeping(self) -> bool:
-        if bare_mass(self.name):
+        if bare_mass(self.name) or (_MAYBE_MEASURED.fullmatch(self.name) and self._holds_fractions):
             return False
-        named = roles.has_role(self.name) or roles.header_key(self.name) in roles.BOOKKEEPING
-        return named or _IDENTIFIER.search(self.name) is not None
+        return roles.is_bookkeeping(self.name) or _IDENTIFIER.search(self.name) is not None
+
+    @property
+    def _holds_fractions(self) -> bool:
+        return all(map(is_number, self.cells)) and any(re.search(r"[.,]0*[1-9]", cell) for cell in self.cells)
 
     @property
     def counts_rows(self) -> bool:
         digits = len(self.cells) > 3 and all(cell.isdecimal() for cell in self.cells)
         return digits and is_numbering(np.array(self.cells, float))
 
+    @property
+    def may_be_ids(self) -> bool:
+        measured = self.name and all(map(is_number, self.cells))
+        return len(set(self.cells)) == len(self.cells) and not (self.counts_rows or measured)
+
+    @property
+    def may_be_classes(self) -> bool:
+        """MetaboAnalyst keeps a few words in second place, under any heading."""
+        if self.is_bookkeeping or roles.header_key(self.name) in ("sex", "gender", "unit", "units"):
+            return False
+        return (
+            all(self.cells)
+            and 1 < len(set(self.cells)) ** 2 <= len(self.cells)
+            and not any(map(is_number, self.cells))
+        )
+
 
 def _recognises(document: Document) -> bool:
     if not (document.grid and (rows := document.grid.preview)):
         return False
-    body = rows[roles.header_position(rows) + 1 :]
+    header, *body = rows[roles.header_position(rows) :]
+    # Under a header that names samples or classes, one column of numbers is enough.
+    headed = header.filled > 1 and any(map(roles.has_role, header.cells[:3]))
+    if headed and 2 * sum(any(map(is_number, row.cells[:3])) for row in body) > len(body) > 1:
+        return True
     return any(row.filled > 2 and sum(map(is_number, row.cells[:100])) > 1 for row in body)
 
 
@@ -56,7 +80,8 @@ def _read(document: Document) -> Iterator[Measurement]:
     assert document.grid
     fields, sample_places, others = _fields(document.grid)
     features = _features(fields)
-    known, used = _annotations([field for field in fields if field.place not in features], len(sample_places))
+    rest = [field for field in fields if field.place not in features]
+    known, used = _annotations(rest, fields[1:2], len(sample_places))
     chosen = list(features.values())
     names = [field.name for field in chosen]
     delimiter = document.grid.delimiter
@@ -65,9 +90,14 @@ def _read(document: Document) -> Iterator[Measurement]:
     if repeated := [name for name, count in Counter(names).items() if count > 1 and not bare_mass(name)]:
         raise ReadError(f"Several features are named '{repeated[0]}'. Give each its own name.")
     mz = masses_of(names, delimiter, [cell for field in chosen[:20] for cell in field.cells[:20]])
-    unused = [f.name for f in fields if f.name and f.place not in features and f.name not in used] + others
-    note = Flag("unused-cells", f"Left out of the table: {some(unused, 10)}.")
-    yield from table_rows(matrix, mz, tuple(names), known, (note,) if unused else ())
+    unused = [field.name for field in rest if field.name not in ("", *astuple(used))] + others
+    flags = [Flag("unused-cells", f"Left out of the table: {some(unused, 10)}.")] if unused else []
+    flags += [
+        Flag("guessed-column", f"The {role} was taken from '{name}'.")
+        for role, name in (("class", used.label), ("subject", used.subject))
+        if name and not roles.is_bookkeeping(name)
+    ]
+    yield from table_rows(matrix, mz, tuple(names), known, tuple(flags))
 
 
 def _rectangle(rows: list[Row]) -> tuple[list[list[str]], list[str], list[str]]:
@@ -146,25 +176,30 @@ def _features(fields: list[_Field]) -> dict[str, _Field]:
     return {field.place: field for field in features}
 
 
-def _annotations(fields: list[_Field], samples: int) -> tuple[Annotations, list[str]]:
+def _annotations(
+    fields: list[_Field], second: list[_Field], samples: int
+) -> tuple[Annotations, roles.Columns]:
     """Ids, classes, subjects and batches, and the names of the fields that gave them."""
     by_name = {field.name: [as_typed(cell) for cell in field.cells] for field in reversed(fields)}
-    used = list(astuple(roles.guess_columns([field.name for field in fields])))
-    used[1] = used[1] or next((name for name in by_name if name.lower() == "y"), "")
-    values = [by_name[name] if name else [""] * samples for name in used]
-    for field in fields:
-        distinct = len(set(field.cells)) == samples
-        if not any(values[0]) and field.name not in filter(None, used) and distinct and not field.counts_rows:
-            if not (field.name and all(map(is_number, field.cells))):
-                used[0], values[0] = field.name, [as_typed(cell) for cell in field.cells]
-        elif (
-            not used[2]
-            and field.name != used[0]
-            and roles.header_key(field.name) in roles.NAME
-            and not distinct
-        ):
-            used[2], values[2] = field.name, by_name[field.name]
-    return Annotations(*values), used
+    used = roles.guess_columns([field.name for field in fields])
+
+    def values(name: str) -> list[str]:
+        return by_name[name] if name else [""] * samples
+
+    def spare() -> list[_Field]:
+        return [field for field in fields if not field.name or field.name not in astuple(used)]
+
+    if not used.label:
+        names = [name for name in by_name if name.lower() == "y"]
+        names += [field.name for field in second if field in fields and field.may_be_classes]
+        used = replace(used, label=next(iter(names), ""))
+    ids = values(used.file)
+    if not any(ids) and (first := next((field for field in spare() if field.may_be_ids), None)):
+        used, ids = replace(used, file=first.name), [as_typed(cell) for cell in first.cells]
+    if not used.subject:
+        columns = {field.name: field.cells for field in spare()}
+        used = replace(used, subject=roles.guess_subject(columns, values(used.label)))
+    return Annotations(ids, values(used.label), values(used.subject), values(used.batch)), used
 
 
 def _check_complete(matrix: Floats, features: list[_Field], sample_places: list[str]) -> None:

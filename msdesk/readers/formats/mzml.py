@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,14 +9,6 @@ from msdesk.data import Kind
 from msdesk.readers.binary import decode_arrays, survey_scans
 from msdesk.readers.document import Document, Format, Measurement, iso_date
 from msdesk.readers.layout import bruker_names
-
-
-@cache
-def _vocabulary() -> Any:
-    """The copy of PSI-MS that ships with psims. Left alone, it would download one for every file."""
-    from psims.controlled_vocabulary.controlled_vocabulary import OBOCache
-
-    return OBOCache(enabled=False, use_remote=False).load("http://purl.obolibrary.org/obo/ms/psi-ms.obo")
 
 
 def _read(document: Document) -> Iterator[Measurement]:
@@ -28,8 +19,10 @@ def _read(document: Document) -> Iterator[Measurement]:
     # By position, because ids may all be the same.
     with (
         document.path.open("rb") as file,
-        mzml.MzML(file, use_index=False, decode_binary=False, huge_tree=True, cv=_vocabulary()) as scans,
+        mzml.MzML(file, use_index=False, decode_binary=False, huge_tree=True, cv={}) as scans,
     ):
+        # Given no vocabulary, pyteomics would download one; given one, it fails on any newer term.
+        scans.cv = None
         yield from survey_scans(_measurement(scan, date) for scan in scans)
 
 

@@ -7,6 +7,7 @@ from msdesk.errors import ReadError
 from msdesk.readers.document import Document, Format, Measurement
 from msdesk.readers.formats.text import find_layout
 from msdesk.readers.numbers import is_number
+from msdesk.readers.roles import names_mass
 from msdesk.readers.sheet import is_output, is_sheet
 
 _EXPORT = "Export the spectra as mzML, mzXML or two-column text (m/z, intensity)."
@@ -59,6 +60,8 @@ def unknown_reason(document: Document) -> str:
     if not document.grid:
         return f"Not a format that msdesk reads. {_EXPORT}"
     rows = document.grid.preview
+    if rows and any(map(names_mass, rows[-1].cells[:2])):
+        return "There are no points or peaks below the header."
     single = sum(row.filled == 1 and is_number(max(row.cells)) for row in rows)
     if 2 * single > len(rows):
         return "A single column of intensities, with no m/z axis. Export two columns: m/z and intensity."
@@ -69,7 +72,11 @@ def _reason(document: Document) -> str:
     if document.grid:
         if is_output(document.grid):
             return "A result file written by msdesk, not a spectrum."
-        if not find_layout(document.grid) and is_sheet(document.grid):
+        # A file that is all the data can only be meant as a table, if it holds any measurement.
+        only_data = document.source.given and document.source.alone
+        if not find_layout(document.grid) and is_sheet(
+            document.grid, numeric=(0, 0) if only_data else (1, 8)
+        ):
             return "A sample sheet, not a spectrum. Give it as the labels to use its classes."
         return ""
     for start, reason in _BY_START.items():

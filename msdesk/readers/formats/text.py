@@ -21,7 +21,7 @@ _INTENSITY = (
     *("intensity", "intens", "int", "intensities", "absintensity", "absoluteintensity", "absint", "ai"),
     *("height", "peakheight", "peakintensity", "abundance", "counts", "count", "signal", "intensitat"),
     *("intensite", "intensidad", "relintens", "relintensity", "relativeintensity", "relint"),
-    *("relativeabundance", "area", "peakarea"),
+    *("relativeabundance", "area", "peakarea", "rawintensity", "raw"),
 )
 _PEAK_PROPERTIES = {"sn", "snr", "area", "fwhm", "res", "resolution", "centroidmass", "peakarea"}
 _OTHER_AXES = re.compile(r"(flight|retention)?time(offlight)?|tof|rt|t|channel|wave(length|number)|scan")
@@ -83,6 +83,7 @@ def _unnamed_layout(rows: list[Row], above: Row) -> Layout | None:
         if roles.header_key(above.cell(left)) in _INTENSITY:
             return Layout(rows[0].number, right, left)
         lists_samples = rows[0].cell(left).isdecimal() and any(map(roles.has_role, above.cells))
+        lists_samples |= roles.names_class(above.cell(right))
         if lists_samples or _OTHER_AXES.fullmatch(roles.header_key(above.cell(left))):
             return None
     return Layout(rows[0].number, left, right)
@@ -104,6 +105,8 @@ def _first_points(rows: list[Row]) -> int | None:
     """The first of the rows that are mostly numbers. A lone such line among the titles is none."""
 
     def holds_points(row: Row) -> bool:
+        if row.cells == ["", "0", "1"]:
+            return False  # The header that pandas gives to unnamed columns.
         numbers = sum(map(is_number, row.cells[:40]))
         numbers += numbers == 1 and any(cell.lower() in _MISSING for cell in row.cells[:2] if cell)
         return numbers > 1 and 2 * numbers >= min(row.filled, 40) and not row.cells[0].startswith("#")
