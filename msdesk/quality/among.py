@@ -1,8 +1,8 @@
 """The checks that compare a spectrum with the rest of its cohort. Each yields (id, flag) in linear time."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +13,9 @@ from msdesk.data import Flag, Sample
 from msdesk.quality.landmarks import Landmarks
 
 Findings: TypeAlias = Iterator[tuple[str, Flag]]
+
+USUAL_KIND_SHARE = 0.75  # of the spectra: with fewer, only the user can say which kind is meant
+_HOLDS = {"profile": "a profile", "peaks": "a peak list", "features": "a table row"}
 
 COMMON_SHARE = 0.1  # of the spectra: a range that so many have is an instrument setting
 SAME_END = 0.02  # of the flight time
@@ -41,6 +44,20 @@ def duplicates(samples: Iterable[Sample]) -> Findings:
                 yield one, Flag("duplicate", f"Every value is identical to that of {other}{more}.")
 
 
+def odd_kinds(samples: Sequence[Sample]) -> Findings:
+    """A few peak lists among profiles, or the reverse. A profile cut to a point or two reads as a list."""
+    counts = Counter(sample.kind for sample in samples)
+    for usual, count in counts.most_common(1):
+        if count >= USUAL_KIND_SHARE * len(samples):
+            for sample in samples:
+                if sample.kind != usual:
+                    message = (
+                        f"It holds {_HOLDS[sample.kind]} where most of the others hold {_HOLDS[usual]}, "
+                        "and the two cannot be compared."
+                    )
+                    yield sample.id, Flag("other-kind", message, unusable=True)
+
+
 def truncated(extents: Mapping[str, tuple[float, float]]) -> Findings:
     """Profiles that cover less than the narrowest range that is common in the cohort."""
     if len(extents) < 3:
@@ -54,8 +71,9 @@ def truncated(extents: Mapping[str, tuple[float, float]]) -> Findings:
     losses = 1 - (np.minimum(ends, end) - np.maximum(starts, start)).clip(0) / (end - start)
     for (one, (first, last)), loss in zip(extents.items(), losses, strict=True):
         if loss > DOUBTFUL_LOSS:
+            fault = "is truncated" if loss < 1 else "has a range that does not overlap the usual one"
             message = (
-                f"The spectrum is truncated: it covers m/z {first:,.0f} to {last:,.0f}, "
+                f"The spectrum {fault}: it covers m/z {first:,.0f} to {last:,.0f}, "
                 f"where the others cover {start**2:,.0f} to {end**2:,.0f}."
             )
             yield one, Flag("truncated", message, unusable=bool(loss > UNUSABLE_LOSS))

@@ -13,6 +13,7 @@ NOISE_RATIO = 7.0
 WEAK_RATIO = 10.0
 SATURATED_POINTS = 3
 MATRIX_MZ = 2000.0
+FEW_FEATURES = 20  # In a narrower table, a row of zeros is a result: none of the markers was present.
 DEAD_SHARE = 0.02  # of the points: a shorter run of one value at an end is padding
 
 
@@ -35,6 +36,8 @@ def check_spectrum(spectrum: Spectrum) -> tuple[Flag, ...]:
 
 def measure_spectrum(spectrum: Spectrum) -> Measure:
     intensity = spectrum.intensity
+    if spectrum.kind == "features" and len(intensity) < FEW_FEATURES:
+        return Measure()
     low, high = intensity.min(), intensity.max()
     # A list of masses alone has equal heights, and a table row may hold any values.
     if low == high and (high == 0 or spectrum.kind == "profile"):

@@ -134,3 +134,14 @@ def test_threads_agree_and_cancel_stops(good):
         assert assess(cohort, executor=pool).samples == assess(cohort).samples
         with pytest.raises(Cancelled):
             assess(cohort, progress, pool)
+
+
+def test_a_stray_peak_list_is_excluded_but_an_even_mixture_is_left_to_the_user(good):
+    lists = [Spectrum(f"list {n}", np.array([2000.0 + n]), np.array([5.0]), "peaks") for n in range(6)]
+    assert flagged([*good, lists[0]]) == {"list 0": [("other-kind", True)]}
+    assert flagged([*good, *lists]) == {}
+
+
+def test_zeros_are_a_result_in_a_narrow_table():
+    narrow, wide = (Spectrum(str(n), np.full(n, np.nan), np.zeros(n), "features") for n in (2, 200))
+    assert flagged([narrow, wide]) == {"200": [("flat", True)]}
