@@ -79,7 +79,7 @@ def test_stages_can_be_switched():
 
 
 def test_the_description_tells_only_what_was_done():
-    assert "SNIP" in RECIPE.describe("profile") and "window 150 Da" in RECIPE.describe("profile")
+    assert "SNIP" in RECIPE.describe("profile") and "window: 150 Da" in RECIPE.describe("profile")
     peaks = RECIPE.describe("peaks")
     assert "square-root" in peaks and "SNIP" not in peaks and "spline" not in peaks
     assert "without preprocessing" in RECIPE.describe("features")

@@ -10,6 +10,7 @@ import numpy as np
 from msdesk.arrays import Floats, Ints, Mask
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
+from msdesk.solvers.lbfgs import inner
 
 
 def class_targets(y: Ints) -> Floats:
@@ -48,16 +49,16 @@ def _add_best(
                 best, least = feature, loss
     taken[best] = True
     added, image = features[best], images[best]
-    gain = 1 / (1 + _dot(added, image))
+    gain = 1 / (1 + inner(added, image))
     for i in range(rows):
         diagonal[i] -= gain * image[i] ** 2
     for machine in range(machines):
-        weight = gain * _dot(added, alphas[machine])
+        weight = gain * inner(added, alphas[machine])
         for i in range(rows):
             alphas[machine, i] -= weight * image[i]
     for feature in range(len(features)):
         if not taken[feature]:
-            weight = gain * _dot(features[feature], image)
+            weight = gain * inner(features[feature], image)
             for i in range(rows):
                 images[feature, i] -= weight * image[i]
     return best
@@ -70,13 +71,13 @@ def _loss_with(
     """A row's margin is its own class's output less the largest other; a lone machine's rival is 0."""
     machines, rows = targets.shape
     inverse, own, rival = work[0], work[1], work[2]
-    gain = 1 / (1 + _dot(feature, image))
+    gain = 1 / (1 + inner(feature, image))
     for i in range(rows):
         inverse[i] = 1 / (diagonal[i] - gain * image[i] ** 2)
         own[i], rival[i] = 0.0, (0.0 if machines == 1 else -np.inf)
     squares = 0.0
     for machine in range(machines):
-        weight = gain * _dot(feature, alphas[machine])
+        weight = gain * inner(feature, alphas[machine])
         for i in range(rows):
             target = targets[machine, i]
             residual = (alphas[machine, i] - weight * image[i]) * inverse[i]
@@ -90,11 +91,3 @@ def _loss_with(
         errors += 1.0 if margin <= 0 else 0.0
         shortfall -= margin if margin <= 0 else 0.0
     return errors, shortfall, squares
-
-
-@kernel
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
