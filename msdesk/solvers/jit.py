@@ -30,7 +30,9 @@ def kernel(function: Function) -> Function:
     The cache notices edits to a kernel's own file only: after editing a kernel that another file's
     kernel calls, touch that file too.
     """
-    compiled = numba.njit(nogil=True, fastmath=_REORDER, error_model="numpy")(function)
+    # Each caller holds its own copy of a kernel, with sums in another order. Unless that copy is inlined,
+    # whichever was loaded first serves all, and the last digits depend on what the process did before.
+    compiled = numba.njit(nogil=True, fastmath=_REORDER, error_model="numpy", forceinline=True)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
