@@ -38,6 +38,13 @@ class Spectrum:
         sha.update(np.ascontiguousarray(self.intensity, "<f8").data)
         return sha.hexdigest()
 
+    def signal(self) -> str:
+        """Like `digest`, but the same for a profile that was exported again with its m/z rounded."""
+        if self.kind != "profile":
+            return self.digest()
+        with np.errstate(over="ignore"):
+            return hashlib.sha256(self.intensity.astype("<f4").tobytes()).hexdigest()
+
 
 @dataclass(frozen=True)
 class Notice(Stored, tag="notice"):
@@ -78,11 +85,13 @@ class Sample(Stored, tag="sample"):
     read_flags: tuple[Flag, ...] = ()
     quality_flags: tuple[Flag, ...] = ()
     keep: bool | None = None
+    signal: str = ""
 
     @classmethod
     def of(cls, spectrum: Spectrum) -> "Sample":
         first, last = np.nan_to_num(spectrum.mz[[0, -1]])
-        return cls(spectrum.id, spectrum.digest(), spectrum.kind, len(spectrum.mz), float(first), float(last))
+        extent = (len(spectrum.mz), float(first), float(last))
+        return cls(spectrum.id, spectrum.digest(), spectrum.kind, *extent, signal=spectrum.signal())
 
     @property
     def flags(self) -> tuple[Flag, ...]:

@@ -1,11 +1,13 @@
 """CSV files that Excel opens correctly."""
 
+import codecs
 import csv
 import io
 import json
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -23,6 +25,8 @@ from msdesk.study.narrative import methods_paragraph
 from msdesk.study.record import plan_to_json
 from msdesk.study.result import AUTO, StudyResult
 
+_RESULT_TABLES = ("summary", "curves", "features", "markers", "samples", "splits", "predictions", "warnings")
+STUDY_TABLES = (*_RESULT_TABLES, "confusion", "classes", "often_wrong")
 INFO_COLUMNS = ("id", "status", "points", "mz_first", "mz_last", "mz_at_max", "max", "sum", "note")
 
 
@@ -51,16 +55,15 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def write_study(result: StudyResult, folder: Path) -> None:
     """Every table of a study, study.json and methods.txt. A table that it lacks has no rows."""
-    names = ("summary", "curves", "features", "markers", "samples", "splits", "predictions", "warnings")
-    tables = {name: getattr(result, name) for name in names}
+    tables = {name: getattr(result, name) for name in _RESULT_TABLES}
     auto = result.validations.get((AUTO, AUTO))
     tables["confusion"] = (
         auto.confusion.reset_index(allow_duplicates=True) if auto else pd.DataFrame(columns=["class"])
     )
     tables["classes"] = auto.by_class if auto else pd.DataFrame(columns=["class"])
     tables["often_wrong"] = auto.often_wrong if auto else pd.DataFrame(columns=["subject"])
-    for name, table in tables.items():
-        write_csv(table, folder / f"{name}.csv")
+    for name in STUDY_TABLES:
+        write_csv(tables[name], folder / f"{name}.csv")
     write_json(plan_to_json(result.plan), folder / "study.json")
     with replacing(folder / "methods.txt") as scratch:
         scratch.write_text(methods_paragraph(result.plan) + "\n", encoding="utf-8")
@@ -71,16 +74,29 @@ def write_json(content: object, path: Path) -> None:
         scratch.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def prediction_files(path: Path) -> list[Path]:
+    """`path` for the spectra, and beside it the files for subjects and for the validation."""
+    return [path, *(path.parent / f"{path.stem}-{part}{path.suffix}" for part in ("subjects", "validation"))]
+
+
 def write_predictions(predictions: Predictions, path: Path) -> list[Path]:
-    """A row per spectrum at `path`; beside it, a row per subject and the validation, where there are any."""
-    tables = {path: predictions.table}
-    if len(predictions.subjects) < len(predictions.samples):
-        tables[path.with_stem(f"{path.stem}-subjects")] = predictions.by_subject
-    if len(predictions.metrics):
-        tables[path.with_stem(f"{path.stem}-validation")] = predictions.metrics
-    for place, table in tables.items():
-        write_csv(table, place)
-    return list(tables)
+    """Those of `prediction_files` that have something to say. Earlier ones would mislead, and are removed."""
+    tables = (predictions.table, predictions.by_subject, predictions.metrics)
+    wanted = (True, len(predictions.subjects) < len(predictions.samples), len(predictions.metrics) > 0)
+    written = []
+    for place, table, needed in zip(prediction_files(path), tables, wanted, strict=True):
+        if needed:
+            write_csv(table, place)
+            written.append(place)
+        else:
+            _remove_if_headed(place, table.columns)
+    return written
+
+
+def _remove_if_headed(path: Path, header: Iterable[object]) -> None:
+    with suppress(OSError):
+        if path.read_bytes().removeprefix(codecs.BOM_UTF8).startswith(csv_bytes([header])):
+            path.unlink()
 
 
 def info_rows(cohort: Cohort) -> Iterable[Sequence[object]]:

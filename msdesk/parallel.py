@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from msdesk.errors import SettingError
 from msdesk.progress import Progress
 
 Item = TypeVar("Item")
@@ -32,6 +33,8 @@ def single_threaded_blas() -> threadpool_limits:
 @contextmanager
 def thread_pool(jobs: int | None = None) -> Iterator[Executor]:
     """`jobs` threads, one per core by default. The kernels release the GIL."""
+    if jobs is not None and jobs < 1:
+        raise SettingError(f"The number of jobs must be at least 1, not {jobs}.")
     with single_threaded_blas(), ThreadPoolExecutor(jobs or core_count()) as pool:
         yield pool
 

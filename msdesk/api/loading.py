@@ -61,6 +61,12 @@ def gather(
     data: Data, labels: FilePath | None, kind: Kind | None, progress: Progress, folder_classes: bool = True
 ) -> tuple[Cohort, bool]:
     """The grouped cohort, and whether its quality flags are current."""
+    if not isinstance(data, Cohort | str | PathLike | Sequence) or not isinstance(
+        labels, str | PathLike | None
+    ):
+        raise ReadError("Give data and labels as paths. Save a DataFrame as CSV first.")
+    if kind not in (None, "profile", "peaks"):
+        raise SettingError(f"The kind must be 'profile' or 'peaks', not {kind!r}.")
     sheet = read_sheet(Path(labels)) if labels else None
     cohort, grouped = (data, True) if isinstance(data, Cohort) else _open(data, kind, progress)
     if sheet and labels:

@@ -116,7 +116,8 @@ def _plan(
     design_study(cohort)
     record = choose_recipe(cohort, preset, recipe, progress)
     study = record.study if record.study and not protocol else PROTOCOLS[protocol or "default"].study
-    plan = plan_study(cohort, record.recipe, study.changed(settings))
+    given = {name: value for name, value in settings.items() if value is not None}
+    plan = plan_study(cohort, record.recipe, study.changed(given))
     if record.inputs and record.inputs != fingerprint(plan.design):
         text = "The spectra or labels differ from those recorded in the study file, so the numbers may too."
         return replace(plan, notices=(*plan.notices, Notice("inputs-changed", text)))

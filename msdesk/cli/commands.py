@@ -42,7 +42,7 @@ def _info(arguments: Namespace, progress: Progress) -> None:
 
 
 def _peaks(arguments: Namespace, progress: Progress) -> None:
-    _check_output(arguments.out, arguments)
+    _check_outputs(arguments, arguments.out)
     cohort = _read(arguments, progress)
     recipe = choose_recipe(cohort, arguments.preset, arguments.recipe, progress).recipe
     with thread_pool(arguments.jobs) as pool:
@@ -58,7 +58,8 @@ def _peaks(arguments: Namespace, progress: Progress) -> None:
 
 
 def _study(arguments: Namespace, progress: Progress) -> None:
-    require_writable(arguments.out / "summary.csv")
+    names = ["report.pdf", "methods.txt", *(f"{name}.csv" for name in export.STUDY_TABLES)]
+    _check_outputs(arguments, *(arguments.out / name for name in names))
     result = api.run_study(_read(arguments, progress), **_study_options(arguments), progress=progress)
     api.save_study(result, arguments.out)
     _summarise(result)
@@ -70,7 +71,7 @@ def _study(arguments: Namespace, progress: Progress) -> None:
 
 
 def _train(arguments: Namespace, progress: Progress) -> None:
-    _check_output(arguments.out, arguments)
+    _check_outputs(arguments, arguments.out)
     result, model = api.study_and_train(
         _read(arguments, progress), **_study_options(arguments), progress=progress
     )
@@ -82,7 +83,7 @@ def _train(arguments: Namespace, progress: Progress) -> None:
 
 
 def _predict(arguments: Namespace, progress: Progress) -> None:
-    _check_output(arguments.out, arguments)
+    _check_outputs(arguments, *export.prediction_files(arguments.out), arguments.pdf)
     predictions = api.predict(
         arguments.model, arguments.data, arguments.labels, kind=arguments.kind, progress=progress
     )
@@ -102,7 +103,7 @@ def _predict(arguments: Namespace, progress: Progress) -> None:
 def _watch(arguments: Namespace, progress: Progress) -> int:
     from msdesk.cli.watching import watch_until_stopped
 
-    _check_output(arguments.out, arguments)
+    _check_outputs(arguments, arguments.out)
     return watch_until_stopped(api.load_model(arguments.model), arguments.folder, arguments.out)
 
 
@@ -126,13 +127,19 @@ def _study_options(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name not in own}
 
 
-def _check_output(path: Path, arguments: Namespace) -> None:
+def _check_outputs(arguments: Namespace, *paths: Path | None) -> None:
     """Before the work, not after it."""
     named = [getattr(arguments, name, None) for name in ("labels", "model", "recipe")]
-    if path.resolve() in {one.resolve() for one in (*getattr(arguments, "data", ()), *named) if one}:
-        raise SettingError(f"{path} is one of the inputs. Give --out another name.")
-    if arguments.command != "watch":
-        require_writable(path)
+    taken = {one.resolve() for one in (*getattr(arguments, "data", ()), *named) if one}
+    for path in filter(None, paths):
+        if path.resolve() in taken:
+            raise SettingError(
+                f"{path} would be overwritten, but is also needed. Write the output elsewhere."
+            )
+        taken.add(path.resolve())
+        # The watcher outlasts a locked file.
+        if arguments.command != "watch":
+            require_writable(path)
 
 
 def _summarise(result: StudyResult) -> None:

@@ -22,6 +22,13 @@ from msdesk.study.headline import Headline
 
 SAME_SPECTRUM = 1e-6
 """A squared distance this small is a training spectrum again, rounded by an export."""
+FEW_COLUMNS = 9
+"""In a table this narrow, equal values can be a real measurement."""
+
+
+def _rules_out(flag: Flag) -> bool:
+    """A study keeps a weak spectrum, among replicates and under the user's eye. A call has neither."""
+    return flag.unusable or flag.code == "weak"
 
 
 def log_votes(probabilities: Floats) -> Floats:
@@ -93,7 +100,7 @@ class Model(Stored, tag="model"):
         )
         if reason := self.novelty.doubt(distance):
             return Call(spectrum.id, "no-call", reason=reason)
-        seen = distance < SAME_SPECTRUM or spectrum.digest() in self.training_digests
+        seen = distance < SAME_SPECTRUM or spectrum.signal() in self.training_digests
         return self._call(spectrum.id, features, self.spectrum_sharpness, seen)
 
     def classify_subject(self, subject: str, calls: Sequence[Call]) -> Call:
@@ -110,8 +117,10 @@ class Model(Stored, tag="model"):
         return self._call(subject, features, self.subject_sharpness, any(call.in_training for call in usable))
 
     def _unfit(self, spectrum: Spectrum, read_flags: Sequence[Flag]) -> str:
-        if faults := [flag.message for flag in (*read_flags, *check_spectrum(spectrum)) if flag.unusable]:
+        if faults := [flag.message for flag in (*read_flags, *check_spectrum(spectrum)) if _rules_out(flag)]:
             return f"Poor quality: {' '.join(faults)}"
+        if spectrum.kind == "features" and len(spectrum.mz) > FEW_COLUMNS and np.ptp(spectrum.intensity) == 0:
+            return f"Poor quality: every value is {spectrum.intensity[0]:g}."
         if (needed := self.recipe.resample) and not covers(self.recipe, spectrum):
             return (
                 f"Its m/z range, {spectrum.mz[0]:.0f} to {spectrum.mz[-1]:.0f}, does not cover the model's, "

@@ -3,14 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from msdesk.arrays import Floats, Ints
 from msdesk.data import Spectrum
 from msdesk.stored import Stored
+from msdesk.study.training import average_rows
 
 BIN_PPM = 2000
 """Wider than ordinary calibration drift, so that spectra compare without alignment."""
 MAX_BINS = 4000
+TREND_BINS = 51
+MIN_CORRELATION = 0.3
+"""However varied the training spectra are, noise must not pass."""
 MAX_KNOWN = 2000
 HELD_OUT_QUANTILE = 0.95
 MARGIN = 1.5
@@ -27,7 +32,8 @@ def signature(spectrum: Spectrum, edges: Floats) -> Floats:
     binned = np.histogram(spectrum.mz, edges, weights=spectrum.intensity)[0]
     if spectrum.kind == "profile":
         binned = binned / np.maximum(np.histogram(spectrum.mz, edges)[0], 1)
-    binned = np.convolve(binned, [0.25, 0.5, 0.25], "same")
+    # The broad fall of intensity with m/z is common to all spectra, and to noise.
+    binned = np.convolve(binned, [0.25, 0.5, 0.25], "same") - uniform_filter1d(binned, TREND_BINS)
     binned -= binned.mean()
     return binned / (np.linalg.norm(binned) or 1.0)
 
@@ -47,7 +53,7 @@ class Novelty(Stored, tag="novelty"):
 
         `groups` and `y` are per spectrum. Empty `edges` mean that `signatures` are table rows.
         """
-        scale = np.ones(signatures.shape[1]) if len(edges) else signatures.std(axis=0)
+        scale = np.ones(signatures.shape[1]) if len(edges) else _spread_within(signatures, y)
         scale[scale == 0] = 1
         kept = _spread_over_classes(y)
         known = (signatures[kept] / scale).astype(np.float32)
@@ -55,7 +61,8 @@ class Novelty(Stored, tag="novelty"):
         lengths = (centred**2).sum(axis=1)
         distances = lengths[:, None] + lengths - 2 * centred @ centred.T
         distances[groups[kept, None] == groups[kept]] = np.inf
-        return cls(edges, scale, known, MARGIN * float(np.quantile(distances.min(axis=1), HELD_OUT_QUANTILE)))
+        limit = MARGIN * float(np.quantile(distances.min(axis=1), HELD_OUT_QUANTILE))
+        return cls(edges, scale, known, min(limit, 2 * (1 - MIN_CORRELATION)) if len(edges) else limit)
 
     def distance(self, values: Floats) -> float:
         """Squared, to the nearest known one."""
@@ -72,6 +79,12 @@ class Novelty(Stored, tag="novelty"):
                 f"it lies {np.sqrt(distance / max(self.limit, 1e-300)):.1f} times as far as the model allows"
             )
         return f"Unlike anything in training: {figures}."
+
+
+def _spread_within(rows: Floats, y: Ints) -> Floats:
+    """Each column's standard deviation within classes, so that those which tell classes apart count most."""
+    within = (rows - average_rows(rows, y)[y]).std(axis=0)
+    return np.maximum(within, 0.1 * rows.std(axis=0))
 
 
 def _spread_over_classes(y: Ints) -> Ints:

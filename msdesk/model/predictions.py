@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import pandas as pd
 
+from msdesk.clock import timestamp
 from msdesk.data import Notice, Sample
 from msdesk.model.calls import CALL_COLUMNS, Call, Status
 from msdesk.study.design import Design
@@ -17,10 +17,6 @@ from msdesk.study.validation import Validation
 
 if TYPE_CHECKING:
     from msdesk.model.model import Model
-
-
-def timestamp() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +49,12 @@ class Predictions:
 
     @cached_property
     def validation(self) -> Validation | None:
-        """The metrics of the labelled subjects that were called. `counts` has the rest."""
+        """The metrics of the labelled subjects that were called. `counts` has the rest.
+
+        None unless two classes have a call: one class's recall is no balanced accuracy.
+        """
         called = [(call, label) for call, label in self._of_known_class if call.status == "called"]
-        if not called:
+        if len({label for _, label in called}) < 2:
             return None
         y, rows = np.array([label for _, label in called]), np.arange(len(called))
         names = tuple(call.id for call, _ in called)
@@ -91,6 +90,8 @@ class Predictions:
             ]
         for level, totals in self.counts.groupby("level", sort=False).sum(numeric_only=True).iterrows():
             rows += [(f"{level}_{name}", value, np.nan, np.nan) for name, value in totals.items()]
+        if rows:
+            rows.append(("spectra_in_training", sum(call.in_training for call in self.calls), np.nan, np.nan))
         return pd.DataFrame(rows, columns=["measure", "value", "ci_low", "ci_high"])
 
     @property
@@ -103,7 +104,9 @@ class Predictions:
             text += f" Of {totals['total']} labelled subjects, {totals['right']} were right,"
             text += f" {totals['wrong']} wrong and {totals['no_call']} not called."
         if self.validation:
-            text += f" Balanced accuracy of the calls: {self.validation.balanced_accuracy}."
+            called, known = np.count_nonzero(self.validation.design.class_sizes), len(self.model.classes)
+            over = f", over {called} of the {known} classes" if called < known else ""
+            text += f" Balanced accuracy of the calls{over}: {self.validation.balanced_accuracy}."
         return text
 
     @cached_property

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.special import softmax
 
 from msdesk.arrays import Floats, Ints
+from msdesk.clock import timestamp
 from msdesk.data import Notice
 from msdesk.errors import DataError
 from msdesk.extraction import Prepared
 from msdesk.model.model import Model, log_votes
 from msdesk.model.novelty import Novelty, bin_edges, signature
-from msdesk.model.predictions import timestamp
 from msdesk.parallel import single_threaded_blas
 from msdesk.progress import Progress
 from msdesk.stored import pack
@@ -75,7 +75,7 @@ def train_model(
             class_spectra=_class_spectra(committee, prepared, labels),
             headline=headline,
             notices=_notices(validated, picked=len(plan.study.pairs) < len(result.plan.study.pairs)),
-            training_digests=tuple(sorted(sample.digest for sample in plan.design.samples)),
+            training_digests=tuple(sorted(sample.signal for sample in plan.design.samples)),
             created="",
             version=__version__,
         )

@@ -16,7 +16,7 @@ from msdesk.storage.items import Changes, key_of
 from msdesk.storage.layout import seal_json, unseal_json
 from msdesk.storage.spectra import Place, StoredSpectra
 
-_FILE_FIELDS = ("id", "digest", "kind", "points", "mz_first", "mz_last")
+_FILE_FIELDS = ("id", "digest", "signal", "kind", "points", "mz_first", "mz_last")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Studies and models: packed content that never changes, listed by an item that can."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import takewhile
 from sqlite3 import Connection
 from typing import Any, Generic
 
+from msdesk.clock import timestamp
 from msdesk.errors import SettingError, StorageError
 from msdesk.storage import items
 from msdesk.storage.database import Database, explained
@@ -47,7 +47,7 @@ class Shelf(Generic[Content]):
 
     def add(self, content: Content, name: str, total: int = 0) -> int:
         packed = seal(pack(content))
-        created = datetime.now().astimezone().isoformat(timespec="seconds")
+        created = timestamp()
         with self._database.writing() as connection:
             number = connection.execute("INSERT INTO archive (value) VALUES (?)", (packed,)).lastrowid or 0
             name = name.strip() or f"{self._kind.capitalize()} {number}"

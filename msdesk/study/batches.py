@@ -12,8 +12,11 @@ from msdesk.study.splits import can_train
 NOUNS = {"batch": "batch", "date": "acquisition date", "plate": "target plate", "instrument": "instrument"}
 SHUFFLES = 499
 SIGNIFICANCE = 0.01
-MAX_OVERLAP = 0.5
-"""Two classes are set apart when no more than this share of their subjects has matching batches."""
+MAX_OVERLAP = 0.8
+"""Two classes are set apart when at most this share of their subjects has matching batches.
+
+The batch alone would then call 60% of them correctly.
+"""
 
 
 def batch_of(sample: Sample, variable: str) -> str:
@@ -30,10 +33,9 @@ def batch_notices(design: Design) -> list[Notice]:
     """`batch-confounded`, or the milder `batch-unbalanced` where each batch does hold every class."""
     confounded: list[str] = []
     unbalanced: list[str] = []
-    for variable in varying_variables(design):
+    for variable in BATCH_VARIABLES:
         names, share = _shares(design, variable)
-        known = share.any(axis=1)
-        if finding := _association(design.classes, design.y[known], share[known], names, variable):
+        if len(names) > 1 and (finding := _association(design.classes, design.y, share, variable)):
             complete = _class_table(design.y, share, len(design.classes)).all()
             (unbalanced if complete else confounded).append(finding)
     advice = "Measure all classes side by side, or check the result with leave-one-batch-out validation."
@@ -41,11 +43,8 @@ def batch_notices(design: Design) -> list[Notice]:
         text = f"Class is confounded with {' and with '.join(confounded)}. The accuracy may reflect how the"
         return [Notice("batch-confounded", f"{text} spectra were measured, and not the samples. {advice}")]
     if unbalanced:
-        return [
-            Notice(
-                "batch-unbalanced", f"Classes are spread unevenly by {' and by '.join(unbalanced)}. {advice}"
-            )
-        ]
+        text = f"Classes are spread unevenly by {' and by '.join(unbalanced)}, which may raise the accuracy."
+        return [Notice("batch-unbalanced", f"{text} {advice}")]
     return []
 
 
@@ -78,14 +77,16 @@ def batch_splits(design: Design, variable: str | None) -> tuple[str, tuple[str, 
 
 
 def _shares(design: Design, variable: str) -> tuple[tuple[str, ...], Floats]:
-    """Sorted batch names, and the share of each row's spectra in each, as (rows, batches)."""
+    """Sorted batch names, and the share of each row's spectra in each, as (rows, batches).
+
+    "Unknown" is a batch too: it may well be how one class was measured.
+    """
     values = [batch_of(sample, variable) for sample in design.samples]
-    column = {name: number for number, name in enumerate(sorted(set(values) - {""}))}
+    column = {name: number for number, name in enumerate(sorted(set(values)))}
     share = np.zeros((len(design.y), len(column)))
     for row, value in zip(design.row_of_sample, values, strict=True):
-        if value:
-            share[row, column[value]] += 1
-    return tuple(column), share / np.maximum(share.sum(axis=1, keepdims=True), 1)
+        share[row, column[value]] += 1
+    return tuple(column), share / share.sum(axis=1, keepdims=True)
 
 
 def _class_table(y: Ints, share: Floats, classes: int) -> Floats:
@@ -93,18 +94,13 @@ def _class_table(y: Ints, share: Floats, classes: int) -> Floats:
     return np.eye(classes)[y].T @ share
 
 
-def _association(
-    classes: tuple[str, ...], y: Ints, share: Floats, names: tuple[str, ...], variable: str
-) -> str:
+def _association(classes: tuple[str, ...], y: Ints, share: Floats, variable: str) -> str:
     """How the batches set two classes apart, or "" if they do not. It names no batch or sample."""
-    present, y = np.unique(y, return_inverse=True)
-    if len(present) < 2:
-        return ""
-    table = _class_table(y, share, len(present))
+    table = _class_table(y, share, len(classes))
     profile = table / table.sum(axis=1, keepdims=True)
-    overlap = np.array([np.minimum(row, profile).sum(axis=1) for row in profile]) + 2 * np.eye(len(present))
+    overlap = np.array([np.minimum(row, profile).sum(axis=1) for row in profile]) + 2 * np.eye(len(classes))
     first, second = np.unravel_index(overlap.argmin(), overlap.shape)
-    pair = f"{classes[present[first]]!r} and {classes[present[second]]!r}"
+    pair = f"{classes[first]!r} and {classes[second]!r}"
     noun = NOUNS[variable]
     # A batch of one subject cannot be learned, so it takes shared batches, or dates in sequence, to mislead.
     shared = (share > 0).sum(axis=0) > 1
@@ -113,7 +109,7 @@ def _association(
     if overlap.min() > MAX_OVERLAP or not (one_class_each or in_sequence or _beyond_chance(y, share)):
         return ""
     if overlap.min() == 0:
-        return f"{noun} ({pair} share none of the {len(names)})"
+        return f"{noun} ({pair} share none of the {share.shape[1]})"
     return f"{noun} ({pair} overlap by only {overlap.min():.0%})"
 
 

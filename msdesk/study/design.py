@@ -17,7 +17,8 @@ MIN_SUBJECTS = 3
 """Per class: one to test, and two so that inner validation can hold one out."""
 
 _NEGATIVE = re.compile(
-    r"(?i)controls?|ctrl|ctl|cnt|normal|healthy|neg(ative)?|benign|un\w+|non.+|no|0|-1|s|wt"
+    r"(?i)(?<![a-z])(controls?|ctrl|ctl|cnt|con|normal|healthy|hc|neg(ative)?|benign|sham|placebo|vehicle|mock"
+    r"|susceptible|sensitive|wt|wild.?type|baseline|before|pre|false|no|not|non\w*|un\w+ed)(?![a-z])|^(0|-1|s|n)$"
 )
 
 
@@ -47,8 +48,16 @@ class Design(Stored, tag="design"):
 
     @property
     def class_sizes(self) -> Ints:
-        """Subjects in each class."""
-        return np.bincount(self.y, minlength=len(self.classes))
+        """Subjects in each class. Those that share a spectrum count as one."""
+        return count_subjects(self.y, self.groups, len(self.classes))
+
+    @property
+    def subject_count(self) -> int:
+        return len(set(self.groups))
+
+
+def count_subjects(y: Ints, groups: Ints, classes: int) -> Ints:
+    return np.bincount(np.unique(np.column_stack([y, groups]), axis=0)[:, 0], minlength=classes)
 
 
 def design_study(
@@ -80,10 +89,10 @@ def design_study(
 
 
 def require_enough_subjects(design: Design) -> None:
-    sizes = {name: len(set(design.groups[design.y == k])) for k, name in enumerate(design.classes)}
-    small = [f"{name!r} has {size}" for name, size in sizes.items() if size < MIN_SUBJECTS]
+    sizes = zip(design.classes, design.class_sizes, strict=True)
+    small = [f"{name!r} has {size}" for name, size in sizes if size < MIN_SUBJECTS]
     if small:
-        merged = len(set(design.groups)) < len(set(design.subjects))
+        merged = design.subject_count < len(set(design.subjects))
         raise DataError(
             f"Too few subjects to split: each class needs at least {MIN_SUBJECTS}, but {', '.join(small[:8])}"
             f"{' (subjects that share an identical spectrum count as one)' if merged else ''}. "
@@ -134,12 +143,14 @@ def _positive(classes: Sequence[str], typed: str) -> int:
     """The user's choice, or else the first class that is not named like a control."""
     if typed:
         return classes.index(_find_class(typed, classes))
-    return next((k for k, name in enumerate(classes) if not _NEGATIVE.fullmatch(name)), 0)
+    return next((k for k, name in enumerate(classes) if not _NEGATIVE.search(name)), 0)
 
 
 def _linked(samples: Sequence[Sample]) -> Ints:
-    """A group number per spectrum, joining those with the same subject or the same numbers."""
+    """A group number per spectrum, joining those with the same subject or the same signal."""
     subjects = np.unique([sample.subject_or_id for sample in samples], return_inverse=True)[1]
-    contents = np.unique([sample.digest for sample in samples], return_inverse=True)[1] + len(samples)
+    contents = np.unique([sample.signal or sample.digest for sample in samples], return_inverse=True)[
+        1
+    ] + len(samples)
     links = coo_array((np.ones(len(samples)), (subjects, contents)), shape=(2 * len(samples),) * 2)
     return connected_components(links, directed=False)[1][subjects]

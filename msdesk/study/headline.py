@@ -31,6 +31,9 @@ class Headline(Stored, tag="headline"):
             text = f"This is better than chance: {guessing}."
         elif self._fails_permutation_test:
             text = "This is no better than chance: shuffled labels often score as well."
+        elif self.p_value is not None and not self._too_few_permutations:
+            text = f"The classes differ, but the accuracy may be no better than chance: {guessing},"
+            text += " which the interval does not rule out."
         else:
             text = f"This is no better than chance, as far as these subjects can show: {guessing},"
             text += " which the interval does not rule out."

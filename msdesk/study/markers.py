@@ -10,6 +10,7 @@ from msdesk.arrays import Floats, Ints
 from msdesk.extraction import Extraction
 from msdesk.study.design import Design
 from msdesk.study.outcomes import FeatureList, Markers
+from msdesk.study.training import average_rows
 
 
 def feature_list(extraction: Extraction, columns: Ints | None = None) -> FeatureList:
@@ -23,14 +24,16 @@ def feature_list(extraction: Extraction, columns: Ints | None = None) -> Feature
     )
 
 
-def marker_statistics(features: FeatureList, x: Floats, y: Ints, positive: int) -> Markers:
-    """From (rows, features). Kruskal-Wallis p, which is Wilcoxon's for two classes.
+def marker_statistics(features: FeatureList, x: Floats, y: Ints, groups: Ints, positive: int) -> Markers:
+    """From (rows, features). Kruskal-Wallis p, or a paired test where every subject is in every class.
 
     Fold change and AUC set one class against the rest: the positive class if there are two, and
     otherwise the class with the highest mean.
     """
     from scipy.stats import chi2, rankdata
 
+    cells, cell_of_row = np.unique(np.column_stack([groups, y]), axis=0, return_inverse=True)
+    x, (groups, y) = average_rows(x, cell_of_row.ravel()), cells.T
     member = np.eye(y.max() + 1)[y]
     sizes, rows = member.sum(axis=0)[:, None], len(y)
     ranks = rankdata(x, axis=0) - (rows + 1) / 2
@@ -45,7 +48,25 @@ def marker_statistics(features: FeatureList, x: Floats, y: Ints, positive: int) 
         inside, outside, out=np.full(len(columns), np.nan), where=(inside >= 0) & (outside > 0)
     )
     auc = 0.5 + rank_sums[focus, columns] / (size * (rows - size))
+    if is_paired(y, groups):
+        statistic = _aligned_rank_statistic(x.reshape(-1, len(sizes), x.shape[1]))
     return Markers(features, higher_in, fold_change, auc, chi2.sf(statistic, len(sizes) - 1))
+
+
+def is_paired(y: Ints, groups: Ints) -> bool:
+    """Whether every subject was measured in every class."""
+    return len(set(zip(groups, y, strict=True))) == len(set(groups)) * len(set(y))
+
+
+def _aligned_rank_statistic(x: Floats) -> Floats:
+    """Hodges and Lehmann's χ² from (subjects, classes, features): ranks around each subject's mean."""
+    from scipy.stats import rankdata
+
+    aligned = (x - x.mean(axis=1, keepdims=True)).reshape(-1, x.shape[2])
+    ranks = rankdata(aligned, axis=0).reshape(x.shape)
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    spread = (ranks**2).sum(axis=(0, 1))
+    return (x.shape[1] - 1) * (ranks.sum(axis=0) ** 2).sum(axis=0) / np.where(spread > 0, spread, np.inf)
 
 
 @dataclass(frozen=True, eq=False)

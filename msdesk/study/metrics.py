@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtr, stdtrit
+from scipy.special import betaincinv, stdtr
 
 from msdesk.arrays import Floats, Ints, Mask
 from msdesk.stored import Stored
+from msdesk.study.design import count_subjects
 
 LEVEL = 0.95
 _TAIL = (1 - LEVEL) / 2
@@ -34,6 +35,10 @@ class Tally:
     tests: Mask
     predictions: Sequence[Ints]
     classes: int
+    groups: Ints | None = None
+    """Rows of one group count as one subject"""
+    by_batch: bool = False
+    """Whether each split tests another batch, which no other split tests"""
 
     @cached_property
     def confusions(self) -> Ints:
@@ -63,7 +68,9 @@ class Tally:
         subjects = self._subjects_tested()
         tested = subjects[subjects > 0]
         return interval(
-            self.balanced_by_split, overlap_factor(self.tests), len(tested) ** 2 / (1 / tested).sum()
+            self.balanced_by_split,
+            overlap_factor(self.tests, self.by_batch),
+            len(tested) ** 2 / (1 / tested).sum(),
         )
 
     def sensitivity(self, label: int) -> Estimate | None:
@@ -80,15 +87,18 @@ class Tally:
         if not tested.any():
             return None
         by_split = _by_split(right[:, None], tested[:, None])
-        return interval(by_split, overlap_factor(self.tests), self._subjects_tested()[classes].sum())
+        return interval(
+            by_split, overlap_factor(self.tests, self.by_batch), self._subjects_tested()[classes].sum()
+        )
 
     def _subjects_tested(self) -> Ints:
-        return np.bincount(self.y[self.tests.any(axis=0)], minlength=self.classes)
+        rows = np.flatnonzero(self.tests.any(axis=0))
+        return count_subjects(self.y[rows], rows if self.groups is None else self.groups[rows], self.classes)
 
 
-def overlap_factor(tests: Mask) -> float:
+def overlap_factor(tests: Mask, by_batch: bool) -> float:
     """Nadeau and Bengio's (2003) factor from the variance between splits to that of their mean."""
-    return float(1 / len(tests) + tests.sum() / max((~tests).sum(), 1))
+    return float(1 / len(tests) + (0 if by_batch else tests.sum() / max((~tests).sum(), 1)))
 
 
 def _by_split(right: Ints, tested: Ints) -> Floats:
@@ -112,8 +122,7 @@ def interval(by_split: Floats, overlap: float, subjects: float) -> Estimate:
     rate, splits = float(np.clip(by_split.mean(), 0, 1)), len(by_split)
     variance = overlap * by_split.var(ddof=1) if splits > 1 else 0.0
     if variance > 1e-12:
-        few_splits = (ndtri(_TAIL) / stdtrit(splits - 1, _TAIL)) ** 2
-        subjects = min(subjects, max(1.0, few_splits * rate * (1 - rate) / variance))
+        subjects = min(subjects, max(1.0, rate * (1 - rate) / variance))
     right, wrong = subjects * rate, subjects * (1 - rate)
     low = betaincinv(right, wrong + 1, _TAIL) if right > 0 else 0.0
     high = betaincinv(right + 1, wrong, 1 - _TAIL) if wrong > 0 else 1.0

@@ -3,6 +3,7 @@
 from msdesk.recipe import in_words
 from msdesk.study.batches import NOUNS
 from msdesk.study.inner import COMMITTEE_SIZE, coarse_grid
+from msdesk.study.markers import is_paired
 from msdesk.study.plan import Plan
 
 NO_HEADLINE = (
@@ -29,7 +30,7 @@ def cohort_sentence(plan: Plan) -> str:
     else:
         classes = ", ".join(f"{size} {name}" for name, size in zip(design.classes, sizes, strict=True))
     left_out = f", after {len(design.left_out)} of the items found were left out" if design.left_out else ""
-    subjects = f"{len(set(design.subjects))} subjects ({classes})"
+    subjects = f"{design.subject_count} subjects ({classes})"
     return f"The study used {len(design.samples)} {noun} from {subjects}{left_out}."
 
 
@@ -39,6 +40,9 @@ def methods_paragraph(plan: Plan) -> str:
     sentences = [cohort_sentence(plan), plan.recipe.describe(design.samples[0].kind)]
     if len(design.samples) > len(design.y):
         sentences.append("Each subject's replicates were averaged.")
+    test = (
+        "aligned-rank tests within subjects" if is_paired(design.y, design.groups) else "Kruskal-Wallis tests"
+    )
     sentences += [_splitting(plan), _comparison(plan)]
     if study.validates_inside:
         sentences += _inner_validation(plan)
@@ -48,7 +52,7 @@ def methods_paragraph(plan: Plan) -> str:
             f"by subject, compared over {plan.permutation_repeats} of the splits."
         )
     sentences.append(
-        "Markers were described on all subjects, apart from the validation, by Kruskal-Wallis tests with "
+        f"Markers were described on all subjects, apart from the validation, by {test} with "
         f"Benjamini-Hochberg adjustment. We used msdesk {plan.versions['msdesk']} (seed {study.seed})."
     )
     return " ".join(filter(None, sentences))
@@ -59,9 +63,13 @@ def _splitting(plan: Plan) -> str:
     if plan.batch_names:
         how = f"Each {NOUNS[plan.batch_variable]} ({len(plan.batch_names)} in all) was the test set in turn"
     else:
-        shares = f"{1 - study.test_fraction:.0%} for training and {study.test_fraction:.0%} for testing"
+        shares = f"{1 - plan.tests.mean():.0%} for training and {plan.tests.mean():.0%} for testing"
         how = f"Subjects were split {study.repeats} times at random, stratified by class, into {shares}"
-    return f"{how}. Every step that learns from several spectra was fitted on the training subjects alone."
+    learned = "Scaling, selection and classification"
+    if plan.design.samples[0].kind != "features":
+        how += ". Quality control and the preprocessing settings were fixed beforehand, without the classes"
+        learned = "Alignment, peak finding, scaling, selection and classification"
+    return f"{how}. {learned} were fitted on the training subjects alone."
 
 
 def _comparison(plan: Plan) -> str:
@@ -80,13 +88,20 @@ def _comparison(plan: Plan) -> str:
 
 def _inner_validation(plan: Plan) -> list[str]:
     study = plan.study
-    grid = in_words([str(count) for count in coarse_grid(study.counts)], "or")
+    folds = min(study.inner_folds, len(set(plan.design.groups[~plan.tests[0]])))
+    chosen = "automatic settings"
+    if len(study.counts) > 1 and any(route.selector.sweeps_counts for route in study.routes):
+        grid = in_words([str(count) for count in coarse_grid(study.counts)], "or")
+        chosen = f"feature count ({grid}, or all where fewer existed) and {chosen}"
     averaged = f"The calibrated probabilities of up to {min(COMMITTEE_SIZE, len(study.pairs))} methods"
+    variance = (
+        "between batches" if plan.batch_names else "corrected for overlapping splits (Nadeau and Bengio 2003)"
+    )
     return [
-        f"Within each training set, {study.inner_folds}-fold cross-validation by subject, with every step "
-        f"refitted, chose each method's feature count ({grid}) and automatic settings by log loss.",
+        f"Within each training set, {folds}-fold cross-validation by subject, with every step refitted, "
+        f"chose each method's {chosen} by log loss.",
         f"{averaged} about as good as the best were averaged." if len(study.pairs) > 1 else "",
         "We report the balanced accuracy of this whole procedure on the test subjects. Its 95% interval is "
-        "a Clopper-Pearson interval at an effective sample size (Korn and Graubard 1998), from a variance "
-        "corrected for overlapping splits (Nadeau and Bengio 2003).",
+        "a Clopper-Pearson interval at an effective sample size (Korn and Graubard 1998), from the variance "
+        f"{variance}.",
     ]

@@ -83,6 +83,8 @@ class Markers(Outcome, tag="markers"):
     fold_change: Floats
     auc: Floats
     p_value: Floats
+    lookalikes: float = 0.0
+    """The share of subjects that look like undeclared replicates"""
 
     @property
     def key(self) -> str:

@@ -5,12 +5,12 @@ import json
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
 
 from msdesk.arrays import Ints, Mask
+from msdesk.clock import timestamp
 from msdesk.data import Cohort, Notice, Sample, Spectrum
 from msdesk.errors import MsdeskError
 from msdesk.extraction import covers
@@ -77,8 +77,7 @@ def plan_study(cohort: Cohort, recipe: Recipe, study: Study) -> Plan:
     else:
         variable, names, tests = "", (), random_splits(design.y, design.groups, study, study.repeats)
     notices = (*batch_notices(design), *_design_notices(design), *cohort.notices)
-    created = datetime.now().astimezone().isoformat(timespec="seconds")
-    return Plan(study, recipe, design, tests, variable, names, notices, created, software_versions())
+    return Plan(study, recipe, design, tests, variable, names, notices, timestamp(), software_versions())
 
 
 def random_splits(y: Ints, groups: Ints, study: Study, repeats: int, permutation: int = 0) -> Mask:
@@ -89,7 +88,7 @@ def random_splits(y: Ints, groups: Ints, study: Study, repeats: int, permutation
 def fingerprint(design: Design) -> str:
     """SHA-256 of the spectra used, with their classes, subjects and batches."""
     rows = [(one.id, one.digest, one.label, one.subject_or_id, one.batch) for one in design.samples]
-    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(sorted(rows)).encode()).hexdigest()
 
 
 def software_versions() -> dict[str, str]:
@@ -125,8 +124,8 @@ def _design_notices(design: Design) -> list[Notice]:
     if design.class_sizes[smallest] < SMALL_CLASS:
         text = f"Class {design.classes[smallest]!r} has only {design.class_sizes[smallest]} subjects."
         notices.append(Notice("small-cohort", f"{text} Quote the interval, and confirm it on new subjects."))
-    if len(set(design.groups)) < len(set(design.subjects)):
-        text = "Identical spectra are filed under different subjects. Those subjects stay on the same side."
+    if design.subject_count < len(set(design.subjects)):
+        text = "Identical spectra are filed under different subjects. Those count as one, on one side."
         notices.append(Notice("duplicates", text))
     if design.left_out:
         text = f"{len(design.left_out)} of the {len(design.left_out) + len(design.samples)} items found"

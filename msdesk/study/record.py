@@ -33,6 +33,7 @@ def plan_to_json(plan: Plan) -> dict[str, Any]:
         "versions": dict(plan.versions),
         "recipe": plan.recipe.to_json(),
         "study": study.to_json(),
+        "positive_class": plan.design.classes[plan.design.positive],
         "methods": {
             **{route.spec: route.describe() for route in study.routes},
             **{classifier.spec: classifier.describe() for classifier in study.classifiers},

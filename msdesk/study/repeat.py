@@ -1,6 +1,6 @@
 """The tasks of a study. Each is a pure function of the plan, the prepared spectra and its key."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from msdesk.methods.context import Context
 from msdesk.progress import Progress
 from msdesk.study.committee import Choice, fit_committee
 from msdesk.study.inner import choose_committee, run_trials, sweep
+from msdesk.study.lookalikes import lookalike_share
 from msdesk.study.markers import feature_list, marker_statistics
 from msdesk.study.metrics import Tally
 from msdesk.study.outcomes import Curve, FeatureList, Markers, Outcome, Permutation, Repeat, Verdict
@@ -78,7 +79,9 @@ class Work:
         extraction = training.extraction(route)
         values = extraction.transform(self.everyone.prepared, self.progress)
         x = average_rows(values, self.everyone.row_of_sample)
-        return marker_statistics(feature_list(extraction), x, self.everyone.y, self.plan.design.positive)
+        y, groups = self.everyone.y, self.everyone.groups
+        markers = marker_statistics(feature_list(extraction), x, y, groups, self.plan.design.positive)
+        return replace(markers, lookalikes=lookalike_share(x, y, groups))
 
     def _shuffled(self, permutation: int) -> tuple[Ints, Mask]:
         """Shuffled labels, and splits that suit them."""

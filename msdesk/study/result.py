@@ -23,10 +23,11 @@ AUTO = "auto"
 SUMMARY_COLUMNS = (
     *("selector", "classifier", "mean_over_counts", "expected_at_best_training", "best_at_best_training"),
     *("features", "balanced_accuracy", "ci_low", "ci_high", "accuracy", "p_value"),
-    *("sensitivity", "specificity", "auc", "as_good_as_best"),
+    *("sensitivity", "specificity", "auc", "positive_class", "as_good_as_best"),
     *("expected_sd", "best_sd", "features_at_best", "top_of_curve"),
 )
-_FIRST_WARNINGS = ("batch-confounded", "no-better-than-chance")
+_FIRST_WARNINGS = ("batch-confounded", "no-better-than-chance", "possible-replicates", "batch-unbalanced")
+LOOKALIKE_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,10 @@ class StudyResult(Stored, tag="study-result"):
             return {}
         verdicts = [auto, *zip(*(repeat.verdicts for repeat in self.repeats), strict=True)]
         rows = zip([(AUTO, AUTO), *self.pair_names], verdicts, strict=True)
-        return {names: Validation(self.plan.design, self._tests, column) for names, column in rows}
+        return {
+            names: Validation(self.plan.design, self._tests, column, bool(self.plan.batch_names))
+            for names, column in rows
+        }
 
     @cached_property
     def null_accuracies(self) -> Floats:
@@ -197,6 +201,12 @@ class StudyResult(Stored, tag="study-result"):
     def notices(self) -> list[Notice]:
         """The gravest first."""
         notices = list(self.plan.notices)
+        if self._markers and self._markers.lookalikes > LOOKALIKE_SHARE:
+            text = (
+                f"{self._markers.lookalikes:.0%} of the subjects look like a replicate or copy of another. "
+                "If they are, the accuracy is too high. Name the true subjects in a sample sheet."
+            )
+            notices.append(Notice("possible-replicates", text))
         if self.headline and not self.headline.beats_chance:
             notices.append(Notice("no-better-than-chance", self.headline.verdict))
         if not self.complete:
@@ -238,7 +248,9 @@ class StudyResult(Stored, tag="study-result"):
             else curves.accuracy.mean(axis=1)
             for names, curves in self.pair_curves.items()
         ]
-        return indistinguishable_from_best(np.array(scores), overlap_factor(self._tests))
+        return indistinguishable_from_best(
+            np.array(scores), overlap_factor(self._tests, bool(self.plan.batch_names))
+        )
 
 
 def _validated_columns(validation: Validation) -> dict[str, Any]:
@@ -256,6 +268,7 @@ def _validated_columns(validation: Validation) -> dict[str, Any]:
         "sensitivity": sensitivity.value if sensitivity else np.nan,
         "specificity": specificity.value if specificity else np.nan,
         "auc": validation.auc(),
+        "positive_class": validation.design.classes[validation.design.positive],
     }
 
 

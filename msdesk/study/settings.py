@@ -94,6 +94,8 @@ class Study(Settings, tag="study"):
             raise SettingError(
                 "Inner folds (inner_folds) must be 0, to skip inner validation, or at least 2."
             )
+        if self.batch_by and self.validation != "batch":
+            raise SettingError("A batch variable (batch_by) applies only when validation is 'batch'.")
         if self.permutations and not self.validates_inside:
             raise SettingError("Permutations test the headline, which needs 2 or more inner folds.")
 

@@ -24,11 +24,13 @@ class Validation:
     design: Design
     tests: Mask
     verdicts: Sequence[Verdict]
+    by_batch: bool = False
 
     @cached_property
     def tally(self) -> Tally:
         predictions = [verdict.probabilities.argmax(axis=1) for verdict in self.verdicts]
-        return Tally(self.design.y, self.tests, predictions, len(self.design.classes))
+        design = self.design
+        return Tally(design.y, self.tests, predictions, len(design.classes), design.groups, self.by_batch)
 
     @cached_property
     def balanced_accuracy(self) -> Estimate:

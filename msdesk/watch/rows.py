@@ -3,9 +3,9 @@
 import logging
 from dataclasses import dataclass, replace
 
+from msdesk.clock import timestamp
 from msdesk.data import Skipped
 from msdesk.model import Call, Model
-from msdesk.model.predictions import timestamp
 from msdesk.progress import Progress
 from msdesk.readers import Reading
 from msdesk.watch.completeness import Finding

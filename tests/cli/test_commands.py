@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -147,9 +148,20 @@ def test_bad_input_gets_one_message_that_names_the_cause(example, tmp_path, caps
     assert not (tmp_path / "out").exists()
 
 
-def test_an_input_is_never_overwritten(example, capsys):
-    assert run("peaks", example, "--labels", example / "labels.csv", "--out", example / "labels.csv") == 1
-    assert "one of the inputs" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("peaks data --labels in.csv --out in.csv", "in.csv"),
+        ("study features.csv --out .", "features.csv"),
+        ("study data --labels out/samples.csv --out out", "out/samples.csv"),
+        ("predict m.msmodel c-validation.csv --out c.csv", "c-validation.csv"),
+        ("predict m.msmodel data --out c.csv --pdf m.msmodel", "m.msmodel"),
+    ],
+)
+def test_an_input_is_never_overwritten(tmp_path, monkeypatch, capsys, words, name):
+    monkeypatch.chdir(tmp_path)
+    assert run(*words.split()) == 1
+    assert f"{Path(name)} would be overwritten" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("words", [["stdy"], ["study", "x"], ["study", "x", "--out", "y", "--repeats", "0"]])

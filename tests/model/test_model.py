@@ -6,6 +6,7 @@ import pytest
 import msdesk
 from msdesk.data import Cohort, Skipped, Spectrum
 from msdesk.errors import DataError
+from msdesk.export import write_predictions
 from msdesk.model import explain, train_model
 from msdesk.model.training import least_lead
 from msdesk.progress import Progress
@@ -45,7 +46,7 @@ def test_a_spectrum_gets_the_same_answer_alone_as_in_a_batch(model, new_cohort):
 
 def test_training_spectra_are_recognised_even_after_rounding(model, small_example):
     one, other = (small_example.cohort.spectra[sample.id] for sample in small_example.cohort.samples[:2])
-    predictions = model.predict(Cohort.of([replace(one, id="copy"), replace(other, mz=other.mz.round(3))]))
+    predictions = model.predict(Cohort.of([replace(one, id="copy"), replace(other, mz=other.mz.round(1))]))
     assert predictions.notices[0].message.startswith("2 of these 2 spectra were in the training set")
 
 
@@ -54,6 +55,7 @@ def test_training_spectra_are_recognised_even_after_rounding(model, small_exampl
     [
         (lambda one: one.with_intensity(np.zeros(4000)), "Poor quality"),
         (lambda one: one.with_intensity(np.random.default_rng(0).poisson(200, 4000) * 1.0), "Poor quality"),
+        (lambda one: one.with_intensity(np.random.default_rng(0).lognormal(size=4000) / one.mz**3), ""),
         (lambda one: Spectrum("half", one.mz[:2500], one.intensity[:2500]), "does not cover the model's"),
         (lambda one: one.with_intensity(one.intensity[::-1].copy()), "Unlike anything in training"),
         (lambda one: replace(one, kind="peaks"), "learned from profile spectra"),
@@ -63,6 +65,7 @@ def test_unfit_input_gets_no_call_and_a_reason(model, new_cohort, spoil, reason)
     call = model.classify(spoil(new_cohort.spectra[new_cohort.samples[0].id]))
     assert (call.status, call.predicted, call.probability) == ("no-call", "", None)
     assert reason in call.reason
+    assert call.probabilities is None
 
 
 def test_a_row_between_the_classes_is_too_close_to_call(table_cohort):
@@ -70,13 +73,26 @@ def test_a_row_between_the_classes_is_too_close_to_call(table_cohort):
     model = msdesk.train(cohort, repeats=2, selectors="none", classifiers="nmsc")
     between = cohort.spectra["a0-0/0"].with_intensity(model.class_features[0].mean(axis=0))
     assert model.classify(between).reason.startswith("Too close to call")
+    assert model.classify(between.with_intensity(np.ones(30))).reason.startswith("Poor quality")
+
+
+def test_one_class_alone_gives_no_balanced_accuracy_and_no_stale_file(model, new_cohort, tmp_path):
+    write_predictions(model.predict(new_cohort), tmp_path / "calls.csv")
+    cases = model.predict(new_cohort.with_samples(one for one in new_cohort.samples if one.label == "case"))
+    assert "balanced_accuracy" not in set(cases.metrics["measure"])
+    write_predictions(
+        model.predict(Cohort.of([new_cohort.spectra[cases.samples[0].id]])), tmp_path / "calls.csv"
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["calls.csv"]
 
 
 def test_probabilities_are_calibrated_on_new_subjects(table_cohort):
     claimed, right = [], []
     for seed in range(12):
         model = msdesk.train(table_cohort((100, 100), shift=0.6, seed=seed), repeats=1, counts="6,12")
-        called = model.predict(table_cohort((150, 150), shift=0.6, seed=100 + seed)).table.query("status == 'called'")
+        called = model.predict(table_cohort((150, 150), shift=0.6, seed=100 + seed)).table.query(
+            "status == 'called'"
+        )
         claimed.append(called["probability"].mean())
         right.append((called["predicted"] == called["class"]).mean())
     assert np.mean(claimed) == pytest.approx(np.mean(right), abs=0.04)

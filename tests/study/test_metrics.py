@@ -92,10 +92,34 @@ def test_marker_statistics_match_scipy_and_scikit_learn():
     y = np.repeat([0, 1], [9, 7])
     x = np.round(np.random.default_rng(0).lognormal(size=(16, 3)) + y[:, None], 1)
     x[:, 2] = 1
-    markers = marker_statistics(peaks(10, 20, 30), x, y, positive=1)
+    markers = marker_statistics(peaks(10, 20, 30), x, y, np.arange(16), positive=1)
     assert markers.p_value == pytest.approx([*stats.kruskal(x[y == 0, :2], x[y == 1, :2]).pvalue, 1])
     assert markers.auc == pytest.approx([roc_auc_score(y, column) for column in x.T])
     assert markers.fold_change == pytest.approx(x[y == 1].mean(axis=0) / x[y == 0].mean(axis=0))
+
+
+def test_copies_of_a_subject_add_no_significance():
+    y, x = np.arange(10) % 2, np.random.default_rng(0).normal(size=(10, 1))
+    once = marker_statistics(peaks(10), x, y, np.arange(10), 1)
+    copied = marker_statistics(peaks(10), np.tile(x, (4, 1)), np.tile(y, 4), np.arange(40) % 10, 1)
+    assert copied.p_value == pytest.approx(once.p_value)
+
+
+def test_a_paired_design_gets_a_paired_test():
+    rng = np.random.default_rng(0)
+    before = 100 * rng.normal(size=20)
+    after = before + 0.5 + rng.normal(size=20)
+    x, y, groups = np.r_[before, after][:, None], np.arange(40) // 20, np.arange(40) % 20
+    expected = stats.wilcoxon(before, after, method="approx").pvalue
+    assert marker_statistics(peaks(10), x, y, groups, 1).p_value == pytest.approx([expected], rel=0.15)
+
+
+def test_two_good_batches_beat_chance_and_copies_do_not_narrow_the_interval():
+    y, tests = np.arange(48) % 2, np.array([np.arange(48) < 24, np.arange(48) >= 24])
+    predictions = [np.r_[1, 0, y[2:24]], y[24:]]
+    assert Tally(y, tests, predictions, 2, by_batch=True).balanced().low > 0.7
+    copies = Tally(y, tests, [y[:24], y[24:]], 2, groups=np.arange(48) % 10).balanced()
+    assert copies.low == pytest.approx(stats.binomtest(10, 10).proportion_ci().low)
 
 
 def test_peaks_are_matched_across_splits_by_mz():

@@ -79,7 +79,7 @@ def test_everything_found_is_used_or_listed_with_its_reason(table_cohort):
 def test_duplicates_and_subjects_in_two_classes_never_straddle_a_split(table_cohort):
     cohort = table_cohort((10, 10))
     first = cohort.samples[0]
-    changes = {5: {"digest": first.digest}, 15: {"subject": first.subject}}
+    changes = {5: {"signal": first.signal}, 15: {"subject": first.subject}}
     plan = plan_of(edited(cohort, lambda number, _: changes.get(number, {})))
     sides = plan.tests[:, plan.design.row_of_sample[[0, 5, 15]]]
     assert set(sides.sum(axis=1)) == {0, 3}
@@ -87,11 +87,26 @@ def test_duplicates_and_subjects_in_two_classes_never_straddle_a_split(table_coh
 
 
 @pytest.mark.parametrize(
-    ("names", "positive"), [(("Control", "cancer"), "cancer"), (("R", "S"), "R"), (("healthy", "ill"), "ill")]
+    ("names", "positive"),
+    [
+        (("Control", "cancer"), "cancer"),
+        (("R", "S"), "R"),
+        (("healthy", "ill"), "ill"),
+        (("Healthy control", "Sepsis"), "Sepsis"),
+        (("HC", "unstable angina"), "unstable angina"),
+        (("False", "True"), "True"),
+        (("concussion", "sham_op"), "concussion"),
+    ],
 )
 def test_the_default_positive_class_is_not_the_control(table_cohort, names, positive):
     design = design_study(edited(table_cohort(), lambda _, one: {"label": names[one.label == "b"]}))
     assert design.classes[design.positive] == positive
+
+
+def test_a_profile_exported_again_with_rounded_mz_is_still_a_copy(small_example):
+    spectra = [small_example.cohort.spectra[one.id] for one in small_example.cohort.samples[::4]]
+    copies = [replace(one, id=f"copy of {one.id}", mz=one.mz.round(1)) for one in spectra]
+    assert design_study(Cohort.of(spectra + copies, "ab" * 12)).subject_count == 12
 
 
 def test_a_plan_knows_when_its_inputs_have_changed(table_cohort):
@@ -109,6 +124,8 @@ def test_a_plan_knows_when_its_inputs_have_changed(table_cohort):
         (lambda number: number // 5, {"batch-confounded"}),
         (lambda number: number // 14, {"batch-confounded"}),
         (lambda number: (number + 2) % 30 // 15, {"batch-unbalanced"}),
+        (lambda number: int(number < 8), {"batch-confounded"}),
+        (lambda number: "" if number < 15 else number % 2, {"batch-confounded"}),
         (lambda number: number % 3, set()),
         (lambda number: number * 7 % 17, set()),
         (lambda number: number, set()),

@@ -124,6 +124,13 @@ def test_a_mislabelled_subject_is_listed_as_often_wrong(table_cohort):
     assert wrong.iloc[0][["subject", "share_wrong", "mostly_called"]].tolist() == ["a0-0", 1.0, "a"]
 
 
+def test_undeclared_replicates_are_pointed_out(table_cohort, result):
+    cohort = table_cohort((8, 8), shift=0, replicates=3)
+    apart = cohort.with_samples(replace(one, subject="") for one in cohort.samples)
+    assert "possible-replicates" in set(msdesk.run_study(apart, repeats=1, counts="5").warnings["code"])
+    assert "possible-replicates" not in set(result.warnings["code"])
+
+
 def test_a_stored_partial_study_resumes_to_the_same_numbers(result, table_cohort):
     partial = unpack(pack(StudyResult(result.plan, result.outcomes[:4])), StudyResult, "study")
     assert "incomplete" in set(partial.warnings["code"])
