@@ -53,16 +53,16 @@ def _peaks(arguments: Namespace, progress: Progress) -> None:
         export.write_spectra(prepared, recipe, arguments.spectra, progress)
     list_left_out((one.id, one.note) for one in cohort.samples if one.excluded)
     list_left_out((one.id, one.reason) for one in cohort.skipped)
-    warn(cohort.notices)
     say(f"Wrote {len(table)} spectra with {table.shape[1] - 3} features to {arguments.out}")
 
 
 def _study(arguments: Namespace, progress: Progress) -> None:
     names = ["report.pdf", "methods.txt", *(f"{name}.csv" for name in export.STUDY_TABLES)]
     _check_outputs(arguments, *(arguments.out / name for name in names))
-    result = api.run_study(_read(arguments, progress), **_study_options(arguments), progress=progress)
+    cohort = _read(arguments, progress)
+    result = api.run_study(cohort, **_study_options(arguments), progress=progress)
     api.save_study(result, arguments.out)
-    _summarise(result)
+    _summarise(result, cohort)
     require_qt(window=False)
     from msdesk.report import write_study_report
 
@@ -72,12 +72,11 @@ def _study(arguments: Namespace, progress: Progress) -> None:
 
 def _train(arguments: Namespace, progress: Progress) -> None:
     _check_outputs(arguments, arguments.out)
-    result, model = api.study_and_train(
-        _read(arguments, progress), **_study_options(arguments), progress=progress
-    )
+    cohort = _read(arguments, progress)
+    result, model = api.study_and_train(cohort, **_study_options(arguments), progress=progress)
     api.save_model(model, arguments.out)
     list_left_out((name, reason) for name, _, _, reason in result.plan.design.left_out)
-    warn(dict.fromkeys([*model.notices, *result.notices]))
+    warn([*model.notices, *result.notices], said=cohort.notices)
     print(narrative.cohort_sentence(result.plan), model.headline.sentence, model.headline.verdict, sep="\n")
     say(f"Wrote model {model.identity} to {arguments.out}: {model.description}")
 
@@ -119,6 +118,8 @@ def _read(arguments: Namespace, progress: Progress) -> Cohort:
         arguments.data, arguments.labels, kind=arguments.kind, jobs=arguments.jobs, progress=progress
     )
     require_spectra(cohort)
+    # Now, because they may be the cause of a refusal.
+    warn(cohort.notices)
     return cohort
 
 
@@ -142,9 +143,9 @@ def _check_outputs(arguments: Namespace, *paths: Path | None) -> None:
             require_writable(path)
 
 
-def _summarise(result: StudyResult) -> None:
+def _summarise(result: StudyResult, cohort: Cohort) -> None:
     list_left_out((name, reason) for name, _, _, reason in result.plan.design.left_out)
-    warn(result.notices)
+    warn(result.notices, said=cohort.notices)
     print(narrative.cohort_sentence(result.plan))
     if result.headline:
         print(result.headline.sentence, result.headline.verdict, sep="\n")

@@ -1,7 +1,7 @@
 """Progress bars and messages on standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
@@ -14,9 +14,10 @@ def say(text: str) -> None:
     tqdm.write(text, file=sys.stderr)
 
 
-def warn(notices: Iterable[Notice]) -> None:
-    for notice in notices:
-        say(f"Warning ({notice.code}): {notice.message}")
+def warn(notices: Iterable[Notice], said: Collection[Notice] = ()) -> None:
+    for notice in dict.fromkeys(notices):
+        if notice not in said:
+            say(f"Warning ({notice.code}): {notice.message}")
 
 
 def list_left_out(reasons: Iterable[tuple[str, str]]) -> None:

@@ -15,6 +15,7 @@ from msdesk.model.novelty import Novelty, signature
 from msdesk.model.predictions import Predictions
 from msdesk.progress import Progress
 from msdesk.quality import check_spectrum
+from msdesk.quality.single import FEW_FEATURES
 from msdesk.recipe import Recipe
 from msdesk.stored import Stored
 from msdesk.study.committee import Committee
@@ -22,8 +23,6 @@ from msdesk.study.headline import Headline
 
 SAME_SPECTRUM = 1e-6
 """A squared distance this small is a training spectrum again, rounded by an export."""
-FEW_COLUMNS = 9
-"""In a table this narrow, equal values can be a real measurement."""
 
 
 def _rules_out(flag: Flag) -> bool:
@@ -83,7 +82,7 @@ class Model(Stored, tag="model"):
             replicates.setdefault((sample.subject_or_id, sample.label), []).append(call)
         subjects = {key: self.classify_subject(key[0], group) for key, group in replicates.items()}
         calls += [Call(skipped.id, "unreadable", reason=skipped.reason) for skipped in cohort.skipped]
-        return Predictions(self, cohort.samples, tuple(calls), subjects)
+        return Predictions(self, cohort.samples, tuple(calls), subjects, cohort.notices)
 
     def classify(self, spectrum: Spectrum, read_flags: Sequence[Flag] = ()) -> Call:
         """One spectrum's answer, which nothing else can influence."""
@@ -119,7 +118,11 @@ class Model(Stored, tag="model"):
     def _unfit(self, spectrum: Spectrum, read_flags: Sequence[Flag]) -> str:
         if faults := [flag.message for flag in (*read_flags, *check_spectrum(spectrum)) if _rules_out(flag)]:
             return f"Poor quality: {' '.join(faults)}"
-        if spectrum.kind == "features" and len(spectrum.mz) > FEW_COLUMNS and np.ptp(spectrum.intensity) == 0:
+        if (
+            spectrum.kind == "features"
+            and len(spectrum.mz) >= FEW_FEATURES
+            and np.ptp(spectrum.intensity) == 0
+        ):
             return f"Poor quality: every value is {spectrum.intensity[0]:g}."
         if (needed := self.recipe.resample) and not covers(self.recipe, spectrum):
             return (

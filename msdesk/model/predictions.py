@@ -18,6 +18,14 @@ from msdesk.study.validation import Validation
 if TYPE_CHECKING:
     from msdesk.model.model import Model
 
+_ABOUT_THE_SHEET = (
+    "sheet-conflict",
+    "sheet-ambiguous",
+    "sheet-columns",
+    "rows-without-file",
+    "files-without-row",
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -30,6 +38,7 @@ class Predictions:
     samples: tuple[Sample, ...]
     calls: tuple[Call, ...]
     subjects: Mapping[tuple[str, str], Call]
+    grouping_notices: tuple[Notice, ...] = ()
     time: str = field(default_factory=timestamp)
 
     @cached_property
@@ -121,6 +130,7 @@ class Predictions:
         ):
             text = f"The model does not know these classes: {', '.join(unknown)}."
             notices.append(Notice("unknown-class", f"{text} They are counted, but not in the accuracy."))
+        notices += [one for one in self.grouping_notices if one.code in _ABOUT_THE_SHEET]
         return [*notices, *self.model.notices]
 
     @property

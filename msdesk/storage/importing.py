@@ -10,12 +10,11 @@ from sqlite3 import Connection
 from msdesk.data import Cohort, Notice, Sample
 from msdesk.errors import StorageError
 from msdesk.progress import Progress
+from msdesk.readers.messages import some
 from msdesk.storage import items
 from msdesk.storage.database import Database
 from msdesk.storage.samples import Record, SampleTable, listing_changes, read_listing
 from msdesk.storage.spectra import Place, VectorWriter
-
-_NAMED_IN_A_NOTICE = 3
 
 
 def import_cohort(
@@ -91,7 +90,7 @@ def _renamed(added: Sequence[Record]) -> tuple[Notice, ...]:
     text = (
         f"A number was added to the name of {counted(len(names))}, because a different spectrum has that name"
     )
-    return (Notice("renamed", f"{text}: {_some(names)}."),)
+    return (Notice("renamed", f"{text}: {some(names)}."),)
 
 
 def _already_there(cohort: Cohort, new: Sequence[Sample]) -> tuple[Notice, ...]:
@@ -99,9 +98,4 @@ def _already_there(cohort: Cohort, new: Sequence[Sample]) -> tuple[Notice, ...]:
     if not (names := [sample.id for sample in cohort.samples if sample.id not in added]):
         return ()
     text = f"The project already has {counted(len(names))} of this import, left unchanged and not added again"
-    return (Notice("already-imported", f"{text}: {_some(names)}."),)
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMED_IN_A_NOTICE
-    return ", ".join(names[:_NAMED_IN_A_NOTICE]) + (f" and {more:,} more" if more > 0 else "")
+    return (Notice("already-imported", f"{text}: {some(names)}."),)

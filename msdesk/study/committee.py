@@ -27,7 +27,7 @@ class Choice(Stored, tag="choice"):
 
     @property
     def title(self) -> str:
-        features = f", {self.count} features" if self.route.selector.sweeps_counts else ""
+        features = f", top {self.count}" if self.route.selector.sweeps_counts else ""
         return f"{self.route.title} with {self.classifier.title}{features}"
 
     def probabilities(self, scores: Floats) -> Floats:

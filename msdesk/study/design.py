@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from msdesk.arrays import Ints
 from msdesk.data import Cohort, Sample
 from msdesk.errors import DataError, SettingError
+from msdesk.quality.single import FEW_FEATURES
 from msdesk.stored import Stored
 
 MIN_SUBJECTS = 3
@@ -152,5 +153,12 @@ def _linked(samples: Sequence[Sample]) -> Ints:
     contents = np.unique([sample.signal or sample.digest for sample in samples], return_inverse=True)[
         1
     ] + len(samples)
+    if (
+        samples[0].kind == "features"
+        and samples[0].points < FEW_FEATURES
+        and len(set(contents)) < len(samples) / 2
+    ):
+        # In a narrow table of scores, equal rows are the rule and no sign of copying.
+        return subjects
     links = coo_array((np.ones(len(samples)), (subjects, contents)), shape=(2 * len(samples),) * 2)
     return connected_components(links, directed=False)[1][subjects]

@@ -24,6 +24,7 @@ from msdesk.study.splits import random_split
 from msdesk.version import __version__
 
 SMALL_CLASS = 10
+SHORT_RANGE = 0.85
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "PyWavelets", "cvxpy")
 
 
@@ -127,6 +128,10 @@ def _design_notices(design: Design) -> list[Notice]:
     if design.subject_count < len(set(design.subjects)):
         text = "Identical spectra are filed under different subjects. Those count as one, on one side."
         notices.append(Notice("duplicates", text))
+    ends = [sample.mz_last for sample in design.samples if sample.kind == "profile"]
+    if ends and min(ends) < SHORT_RANGE * max(ends):
+        text = f"The spectra end between m/z {min(ends):.0f} and {max(ends):.0f}. Only the range in the"
+        notices.append(Notice("ranges-differ", f"{text} preprocessing settings was analysed."))
     if design.left_out:
         text = f"{len(design.left_out)} of the {len(design.left_out) + len(design.samples)} items found"
         notices.append(Notice("left-out", f"{text} were left out. The sample table gives each reason."))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import msdesk
-from msdesk.data import Cohort, Flag, Skipped
+from msdesk.data import Cohort, Flag, Skipped, Spectrum
 from msdesk.errors import DataError, SettingError
 from msdesk.presets import make_recipe
 from msdesk.recipe import Recipe
@@ -107,6 +107,19 @@ def test_a_profile_exported_again_with_rounded_mz_is_still_a_copy(small_example)
     spectra = [small_example.cohort.spectra[one.id] for one in small_example.cohort.samples[::4]]
     copies = [replace(one, id=f"copy of {one.id}", mz=one.mz.round(1)) for one in spectra]
     assert design_study(Cohort.of(spectra + copies, "ab" * 12)).subject_count == 12
+
+
+def test_equal_rows_of_a_narrow_table_of_scores_are_not_copies():
+    rows = [
+        Spectrum(str(n), np.full(2, np.nan), np.array([n % 2, 1.0]), "features", ("p", "q"))
+        for n in range(12)
+    ]
+    assert design_study(Cohort.of(rows, "ab" * 6)).subject_count == 12
+
+
+def test_a_shortened_range_is_said(small_example):
+    cohort = edited(small_example.cohort, lambda number, one: {"mz_last": one.mz_last / (1 + number % 2)})
+    assert "ranges-differ" in codes(plan_of(cohort)) - codes(plan_of(small_example.cohort))
 
 
 def test_a_plan_knows_when_its_inputs_have_changed(table_cohort):
