@@ -1,4 +1,4 @@
-"""Build the version-1 project that every later msdesk must open: `python -m tests.storage.make_fixtures`.
+"""Build the version-1 files that every later msdesk must open: `python -m tests.storage.make_fixtures`.
 
 Once a version is released its fixture is never built again, since it stands for the users' files.
 """
@@ -6,14 +6,24 @@ Once a version is released its fixture is never built again, since it stands for
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from msdesk.api import save_model, study_and_train
 from msdesk.data import Flag, Notice, Skipped
+from msdesk.export import write_json
+from msdesk.methods.classifiers import CLASSIFIERS, parse_classifier
+from msdesk.methods.features import Quotient
+from msdesk.methods.selectors import SELECTORS
 from msdesk.model import train_model
 from msdesk.presets import make_recipe
 from msdesk.progress import Progress
 from msdesk.simulate import simulate
 from msdesk.storage import Project
+from msdesk.study.committee import Choice, fit_committee
 from msdesk.study.plan import plan_study
-from msdesk.study.run import prepare_plan, run_plan
+from msdesk.study.record import plan_to_json
+from msdesk.study.route import Route
+from msdesk.study.run import prepare_plan, run_plan, work_for
 from msdesk.study.settings import Study
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1.msdesk"
@@ -51,5 +61,25 @@ def build(path):
         project.undo()
 
 
+def build_model(path):
+    """A committee of every selector and classifier, with a new spectrum and the answer that it got."""
+    cohort = tiny_cohort()
+    recipe = replace(make_recipe("auto", cohort), quotient=Quotient())
+    result, model = study_and_train(cohort, recipe=recipe, repeats=2, counts="4")
+    work = work_for(result.plan, prepare_plan(result.plan, cohort.spectra, Progress()), Progress())
+    pairs = [(one.key, "nmsc") for one in SELECTORS] + [
+        ("ranksum:keep=9+pca", one.key) for one in CLASSIFIERS
+    ]
+    choices = [Choice(Route.parse(route), parse_classifier(key), 4, 0.5) for route, key in pairs]
+    model = replace(model, committee=fit_committee(work.training(work.everyone), choices))
+    save_model(model, path)
+    write_json(plan_to_json(result.plan), path.with_suffix(".json"))
+    new = next(iter(simulate(16, replicates=1, points=2000, effect=3, draw=1).cohort.spectra.values()))
+    answer = model.classify(new).probabilities
+    np.savez_compressed(path.with_suffix(".npz"), mz=new.mz, intensity=new.intensity, probabilities=answer)
+
+
 if __name__ == "__main__":
+    VERSION_1.parent.mkdir(exist_ok=True)
     build(VERSION_1)
+    build_model(VERSION_1.with_suffix(".msmodel"))

@@ -2,9 +2,12 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from msdesk.storage import Project
+from msdesk.data import Spectrum
+from msdesk.storage import Project, load_model
+from msdesk.study.record import read_record
 from tests.storage.make_fixtures import FLAG, NOTICE, SKIPPED, VERSION_1
 
 
@@ -12,8 +15,6 @@ from tests.storage.make_fixtures import FLAG, NOTICE, SKIPPED, VERSION_1
 def saved(request, path):
     if request.param == "built today":
         return request.getfixturevalue("full_path")
-    if not VERSION_1.exists():
-        pytest.skip("Build it with: python -m tests.storage.make_fixtures")
     return shutil.copy(VERSION_1, path)
 
 
@@ -38,6 +39,20 @@ def test_a_saved_project_opens_whole(saved):
         assert (project.redo(), len(project.cohort().samples)) == ("Remove 1 spectrum", 15)
         assert list(iter(project.undo, "")) == ["Remove 1 spectrum", "Keep a spectrum", "Import 16 spectra"]
         assert project.cohort().samples == ()
+
+
+def test_a_version_1_model_gives_the_answer_that_it_gave_then():
+    model = load_model(VERSION_1.with_suffix(".msmodel"))
+    with np.load(VERSION_1.with_suffix(".npz")) as then:
+        call = model.classify(Spectrum("new", then["mz"], then["intensity"]))
+        assert call.probabilities == pytest.approx(then["probabilities"], rel=1e-5)
+    assert len(model.committee.members) == 22
+
+
+def test_a_version_1_study_file_gives_its_settings():
+    record = read_record(VERSION_1.with_suffix(".json"))
+    assert (record.study.repeats, record.study.counts, len(record.study.pairs)) == (2, (4,), 6)
+    assert record.recipe == load_model(VERSION_1.with_suffix(".msmodel")).recipe
 
 
 def test_importing_storage_registers_every_stored_type():
