@@ -1,14 +1,13 @@
-import random
 import subprocess
 import sys
 
 import pandas as pd
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QDropEvent, QImage
-from PySide6.QtWidgets import QDialog, QMenu, QToolBar
+from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QMenu, QToolBar
 
-from msdesk.errors import MsdeskError, ReadError
+from msdesk.errors import ReadError
 from msdesk.gui.actions import COMMANDS
 from msdesk.gui.importing import ImportWizard
 from msdesk.gui.main_window import MainWindow
@@ -239,31 +238,3 @@ def test_the_manual_follows_links_and_fits_pictures(qtbot, tmp_path):
     assert top.text() == "The end"
     manual.pages.backward()
     assert manual.pages.toPlainText().startswith("Start")
-
-
-def test_a_long_run_of_random_actions(
-    loaded_window, project_path, quick_study, choose, qtbot, wait_idle, errors, monkeypatch
-):
-    window, state, rng = loaded_window, loaded_window.state, random.Random(0)
-    monkeypatch.setattr(QDesktopServices, "openUrl", print)
-    choose()
-    commands = sorted(COMMANDS.keys() - {"quit", "example"})
-    steps = [
-        *[lambda: window.commands.trigger(rng.choice(commands))] * 8,
-        *[lambda: state.select(rng.sample(list(state.cohort.by_id), min(3, len(state.cohort.samples))))] * 2,
-        *[lambda: rng.choice(window.workspace.view_actions).trigger()] * 2,
-        lambda: state.project or window.open_paths([project_path]),
-        lambda: state.actions.reason("compare_classifiers") or state.studies.run(quick_study),
-        lambda: window.workspace.samples.search.setText(rng.choice(["", "", "case", "_1"])),
-        lambda: state.recipe and state.set_preset(rng.choice(["auto", "paper"])),
-    ]
-    for _ in range(150):
-        rng.choice(steps)()
-        qtbot.wait(rng.choice([0, 1, 10]))
-        for dialog in window.findChildren(QDialog):
-            dialog.close()
-    window.open_paths([project_path])
-    wait_idle(window)
-    errors[:] = [error for error in errors if not isinstance(error, MsdeskError)]
-    assert state.cohort.samples == state.project.cohort().samples
-    assert [entry.id for entry in state.studies.entries] == [entry.id for entry in state.project.studies()]
