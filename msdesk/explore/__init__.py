@@ -4,6 +4,7 @@ atlas    a cohort's aligned spectra, features and class means, each computed onc
 traces   curves, and their reduction to the pixels of a plot
 charts   overlaid and stacked spectra, class means, and their difference
 preview  what a recipe does, stage by stage, and whether it can be used
+peaks    the marker table, from the study's own steps
 gel      all spectra as one image
 maps     two-dimensional embeddings and the cluster tree
 """

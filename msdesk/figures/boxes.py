@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from msdesk.arrays import Floats
-from msdesk.figures.marks import dots, outline, say, set_strokes
+from msdesk.figures.marks import dots, outline, set_strokes
 from msdesk.figures.names import STATISTICS
 from msdesk.figures.panels import Panels
 from msdesk.figures.style import Theme, class_colour, translucent
@@ -19,26 +19,66 @@ BOXES_NOTE = (
 HALF_WIDTH = 0.3
 
 
-def draw_boxes(
-    result: StudyResult, layout: pg.GraphicsLayout, theme: Theme, statistic: str = "mean_over_counts"
-) -> Panels | None:
+class _Box:
+    """One classifier in one panel."""
+
+    def __init__(self, plot: pg.PlotItem, number: int, place: int, theme: Theme) -> None:
+        colour, self._place = class_colour(number, theme), place
+        self._box, self._middle = (
+            outline(plot, colour, fill=translucent(colour, 0.22)),
+            outline(plot, colour, 2),
+        )
+        self._mean, self._strays = dots(plot, number, theme), dots(plot, number, theme, size=4)
+        self.items = [self._box, self._middle, self._mean, self._strays]
+
+    def show(self, values: Floats) -> None:
+        least, lower, median, upper, most = box_statistics(values)
+        x = self._place
+        left, right = x - HALF_WIDTH, x + HALF_WIDTH
+        body = ([left, right, right, left, left], [lower, lower, upper, upper, lower])
+        caps = [([x - HALF_WIDTH / 2, x + HALF_WIDTH / 2], end) for end in (least, most)]
+        set_strokes(self._box, [body, (x, [least, lower]), (x, [upper, most]), *caps])
+        set_strokes(self._middle, [([left, right], median)])
+        self._mean.place(x, values.mean())
+        self._strays.place(x, np.unique(values[(values < least) | (values > most)]))
+
+
+class BoxesPlot(Panels):
     """`statistic` is a key of `STATISTICS`."""
-    if not result.pair_curves:
-        say(layout, "No repeat has finished yet.", theme)
-        return None
-    title = "Optimistic accuracy (%)" if "optimistic" in STATISTICS[statistic] else "Test accuracy (%)"
-    panels = Panels(layout, result.plan.study, theme, title)
-    values = {names: 100 * curves.by_split()[statistic] for names, curves in result.pair_curves.items()}
-    lowest = min(one.min() for one in values.values())
-    for selector, plot in panels.plots.items():
-        texts = []
-        for place, (classifier, number) in enumerate(panels.numbers.items()):
-            panels.own(classifier, *_box(plot, place, values[selector, classifier], number, theme))
-            texts.append(_describe(panels.names.classifiers[classifier], values[selector, classifier]))
+
+    def __init__(
+        self,
+        result: StudyResult,
+        layout: pg.GraphicsLayout,
+        theme: Theme,
+        statistic: str = "mean_over_counts",
+        gradually: bool = False,
+    ) -> None:
+        self._statistic = statistic
+        self._boxes: dict[tuple[str, str], _Box] = {}
+        self._values: dict[tuple[str, str], Floats] = {}
+        title = "Optimistic accuracy (%)" if "optimistic" in STATISTICS[statistic] else "Test accuracy (%)"
+        super().__init__(result, layout, theme, title, gradually)
+
+    def _furnish(self, selector: str, plot: pg.PlotItem) -> None:
         plot.getAxis("bottom").setTicks([[]])
-        plot.getViewBox().readout = partial(_nearest, texts)
-        panels.scales[selector].start_below(lowest, (-0.7, len(texts) - 0.3))
-    return panels
+        plot.getViewBox().readout = partial(self._readout, selector)
+        for place, (classifier, number) in enumerate(self.numbers.items()):
+            box = self._boxes[selector, classifier] = _Box(plot, number, place, self._theme)
+            self.own(classifier, *box.items)
+
+    def _fill(self) -> None:
+        for names, curves in self._result.pair_curves.items():
+            self._values[names] = 100 * curves.by_split()[self._statistic]
+            self._boxes[names].show(self._values[names])
+        lowest = min((one.min() for one in self._values.values()), default=50)
+        for scale in self.scales.values():
+            scale.start_below(lowest, (-0.7, len(self.numbers) - 0.3))
+
+    def _readout(self, selector: str, x: float, _y: float) -> str:
+        classifier = list(self.numbers)[int(np.clip(round(x), 0, len(self.numbers) - 1))]
+        values = self._values.get((selector, classifier))
+        return "" if values is None else _describe(self.names.classifiers[classifier], values)
 
 
 def box_statistics(values: Floats) -> tuple[float, float, float, float, float]:
@@ -49,25 +89,6 @@ def box_statistics(values: Floats) -> tuple[float, float, float, float, float]:
     return min(within.min(), lower), lower, median, upper, max(within.max(), upper)
 
 
-def _box(plot: pg.PlotItem, x: int, values: Floats, number: int, theme: Theme) -> list[pg.GraphicsItem]:
-    least, lower, median, upper, most = box_statistics(values)
-    colour, left, right = class_colour(number, theme), x - HALF_WIDTH, x + HALF_WIDTH
-    box, middle = outline(plot, colour, fill=translucent(colour, 0.22)), outline(plot, colour, 2)
-    body = ([left, right, right, left, left], [lower, lower, upper, upper, lower])
-    caps = [([x - HALF_WIDTH / 2, x + HALF_WIDTH / 2], end) for end in (least, most)]
-    set_strokes(box, [body, (x, [least, lower]), (x, [upper, most]), *caps])
-    set_strokes(middle, [([left, right], median)])
-    mean, strays = dots(plot, number, theme), dots(plot, number, theme, size=4)
-    mean.place(x, values.mean())
-    beyond = np.unique(values[(values < least) | (values > most)])
-    strays.place(x, beyond)
-    return [box, middle, mean, strays]
-
-
 def _describe(name: str, values: Floats) -> str:
     _, lower, median, upper, _ = box_statistics(values)
     return f"{name}\nMean {values.mean():.1f}%\nMedian {median:.1f}%\nMiddle half {lower:.1f} to {upper:.1f}%"
-
-
-def _nearest(texts: list[str], x: float, _y: float) -> str:
-    return texts[int(np.clip(round(x), 0, len(texts) - 1))]

@@ -1,5 +1,6 @@
 """Accuracy against the number of features."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -51,36 +52,48 @@ class _Series:
             self._value.set_captions([])
 
 
-class CurvesPlot:
-    """`show` takes later results of the same plan, and is much quicker than drawing afresh."""
-
-    def __init__(self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> None:
-        study = result.plan.study
-        self.panels = Panels(layout, study, theme, "Test accuracy (%)")
-        self._theme = theme
+class CurvesPlot(Panels):
+    def __init__(
+        self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme, gradually: bool = False
+    ) -> None:
         self._series: dict[tuple[str, str], _Series] = {}
-        for selector, plot in self.panels.plots.items():
-            # The same with and without ticks, so that the panels' scales line up.
-            plot.getAxis("bottom").setHeight(3.4 * theme.font_pixels)
-            plot.getViewBox().readout = partial(self.readout, selector)
-            for place, (classifier, number) in enumerate(self.panels.numbers.items()):
-                series = _Series(plot, number, place, len(study.classifiers), theme)
-                self._series[selector, classifier] = series
-                self.panels.own(classifier, *series.items)
-        if panel_grid(study)[0] == 1:
-            for column, route in enumerate(study.routes):
-                layout.layout.setColumnStretchFactor(column, 2 if route.selector.sweeps_counts else 1)
-        self.show(result)
+        self._curves: Mapping[tuple[str, str], Curves] = {}
+        super().__init__(result, layout, theme, "Test accuracy (%)", gradually)
 
-    def show(self, result: StudyResult) -> None:
-        self._curves = result.pair_curves
+    def readout(self, selector: str, x: float, _y: float) -> str:
+        """Every visible classifier at the count nearest to `x`, best first."""
+        rows, count = [], 0
+        for (own, classifier), curves in self._curves.items():
+            if own == selector and self.shows(classifier):
+                nearest = np.abs(curves.features - x).argmin()
+                values, count = 100 * curves.accuracy[:, nearest], curves.features[nearest]
+                rows.append((values.mean(), spread(values), self.names.classifiers[classifier]))
+        lines = [f"{mean:.1f}% ± {sd:.1f}   {name}" for mean, sd, name in sorted(rows, reverse=True)]
+        return "\n".join([f"{count} features", *lines]) if lines else ""
+
+    def _furnish(self, selector: str, plot: pg.PlotItem) -> None:
+        study = self._result.plan.study
+        # The same with and without ticks, so that the panels' scales line up.
+        plot.getAxis("bottom").setHeight(3.4 * self._theme.font_pixels)
+        plot.getViewBox().readout = partial(self.readout, selector)
+        for place, (classifier, number) in enumerate(self.numbers.items()):
+            series = _Series(plot, number, place, len(self.numbers), self._theme)
+            self._series[selector, classifier] = series
+            self.own(classifier, *series.items)
+        if panel_grid(study)[0] == 1:
+            column = list(self.plots).index(selector)
+            wide = study.routes[column].selector.sweeps_counts
+            self._layout.layout.setColumnStretchFactor(column, 2 if wide else 1)
+
+    def _fill(self) -> None:
+        self._curves = self._result.pair_curves
         for names, curves in self._curves.items():
             self._series[names].show(curves)
         floors = [(one.accuracy.mean(axis=0) - spread(one.accuracy)).min() for one in self._curves.values()]
         lowest = 100 * min(floors, default=0.5) - 2
-        study = result.plan.study
+        study = self._result.plan.study
         for route in study.routes:
-            selector, plot = route.spec, self.panels.plots[route.spec]
+            selector, plot = route.spec, self.plots[route.spec]
             first = self._curves.get((selector, study.classifiers[0].spec))
             counts = first.features if first else study.counts
             if not (first or route.selector.sweeps_counts):
@@ -98,18 +111,7 @@ class CurvesPlot:
             plot.getAxis("bottom").setLabel(as_text(title), color=self._theme.text)
             # Only a resize centres the new title.
             plot.getAxis("bottom").resizeEvent()
-            self.panels.scales[selector].start_below(lowest, across)
-
-    def readout(self, selector: str, x: float, _y: float) -> str:
-        """Every visible classifier at the count nearest to `x`, best first."""
-        rows, count = [], 0
-        for (own, classifier), curves in self._curves.items():
-            if own == selector and self.panels.shows(classifier):
-                nearest = np.abs(curves.features - x).argmin()
-                values, count = 100 * curves.accuracy[:, nearest], curves.features[nearest]
-                rows.append((values.mean(), spread(values), self.panels.names.classifiers[classifier]))
-        lines = [f"{mean:.1f}% ± {sd:.1f}   {name}" for mean, sd, name in sorted(rows, reverse=True)]
-        return "\n".join([f"{count} features", *lines]) if lines else ""
+            self.scales[selector].start_below(lowest, across)
 
 
 def _whole_ticks(first: int, last: int) -> range:

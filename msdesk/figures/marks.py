@@ -136,7 +136,18 @@ class Caption:
     colour: str
 
 
-class Captions(pg.GraphicsObject):
+class Overlay(pg.GraphicsObject):
+    """An item that covers whatever its view shows."""
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+
+class Captions(Overlay):
     """Many short texts as one item. `anchor` is the point of each text that lies on its place."""
 
     def __init__(self, theme: Theme, anchor: tuple[float, float] = (0.5, 0.5), cell: float = 0) -> None:
@@ -149,13 +160,6 @@ class Captions(pg.GraphicsObject):
     def set_captions(self, captions: Sequence[Caption]) -> None:
         self.captions = captions
         self.update()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         to_scene, metrics = self.sceneTransform(), QFontMetricsF(self._font)

@@ -1,13 +1,48 @@
 """Painting a figure on any device, without a window."""
 
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QApplication, QGraphicsWidget
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QAbstractGraphicsShapeItem, QApplication, QGraphicsScene, QGraphicsWidget
 
 from msdesk.figures.style import Figure, Theme
 
 LAYOUT_PASSES = 3
+
+
+@contextmanager
+def wider_pens(scene: QGraphicsScene, factor: float) -> Iterator[None]:
+    """pyqtgraph's pens are counted in the device's pixels, so on a finer device they must grow to match."""
+
+    def widen(pen: QPen, put: Callable[[QPen], object]) -> None:
+        if pen.isCosmetic():
+            undo.callback(put, QPen(pen))
+            wide = QPen(pen)
+            wide.setWidthF(factor * pen.widthF())
+            put(wide)
+
+    with ExitStack() as undo:
+        for item in scene.items():
+            if isinstance(item, QAbstractGraphicsShapeItem):
+                widen(item.pen(), item.setPen)
+            elif isinstance(item, pg.AxisItem):
+                widen(item.tickPen(), item.setTickPen)
+                widen(item.pen(), partial(_set_axis_line, item))
+            elif isinstance(item, pg.ItemSample):
+                widen(pg.mkPen(item.item.opts["pen"]), partial(item.item.opts.__setitem__, "pen"))
+        yield
+
+
+def _set_axis_line(axis: pg.AxisItem, pen: QPen) -> None:
+    """`setPen` alone would give the axis's title the line's colour too."""
+    title = dict(axis.labelStyle)
+    axis.setPen(pen)
+    axis.labelStyle = title
+    axis.label.setHtml(axis.labelString())
 
 
 def paint_figure(figure: Figure, theme: Theme, painter: QPainter, target: QRectF) -> None:

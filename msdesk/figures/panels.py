@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 import pyqtgraph as pg
@@ -9,7 +10,8 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from msdesk.figures.marks import PercentScale, fixed_plot, legend_sample
 from msdesk.figures.names import Names
-from msdesk.figures.style import Theme, add_legend, as_text, classifier_numbers, elided, text_width
+from msdesk.figures.style import Gradual, Theme, add_legend, as_text, classifier_numbers, elided, text_width
+from msdesk.study.result import StudyResult
 from msdesk.study.settings import Study
 
 
@@ -19,17 +21,44 @@ def panel_grid(study: Study) -> tuple[int, int]:
     return math.ceil(len(study.routes) / columns), columns
 
 
-class Panels:
-    """A click in the legend hides or shows all that was given to `own` for that classifier."""
+class Panels(Gradual):
+    """A subclass puts its items in each panel with `_furnish`, and gives them their values with `_fill`.
 
-    def __init__(self, layout: pg.GraphicsLayout, study: Study, theme: Theme, y: str) -> None:
-        self.names = Names.of(study)
+    A click in the legend hides or shows all that was given to `own` for that classifier.
+    """
+
+    def __init__(
+        self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme, y: str, gradually: bool
+    ) -> None:
+        self.names = Names.of(result.plan.study)
         self.numbers = classifier_numbers(list(self.names.classifiers))
-        self.samples = {spec: legend_sample(number, theme) for spec, number in self.numbers.items()}
+        self.samples: dict[str, pg.PlotDataItem] = {}
         self.plots: dict[str, pg.PlotItem] = {}
         self.scales: dict[str, PercentScale] = {}
         self._items: dict[str, list[QGraphicsItem]] = defaultdict(list)
-        rows, columns = panel_grid(study)
+        self._result, self._layout, self._theme, self._built = result, layout, theme, False
+        super().__init__(self._build(y), gradually)
+
+    def show(self, result: StudyResult) -> None:
+        """A later result of the same plan. This is much quicker than drawing afresh."""
+        self._result = result
+        if self._built:
+            self._fill()
+
+    def own(self, classifier: str, *items: QGraphicsItem) -> None:
+        self._items[classifier] += items
+
+    def shows(self, classifier: str) -> bool:
+        return self.samples[classifier].isVisible()
+
+    def _furnish(self, selector: str, plot: pg.PlotItem) -> None:
+        raise NotImplementedError
+
+    def _fill(self) -> None:
+        raise NotImplementedError
+
+    def _build(self, y: str) -> Iterator[None]:
+        layout, theme, (rows, columns) = self._layout, self._theme, panel_grid(self._result.plan.study)
         for place, (spec, title) in enumerate(self.names.selectors.items()):
             row, column = divmod(place, columns)
             plot = self.plots[spec] = fixed_plot(
@@ -39,16 +68,17 @@ class Panels:
             _fit_title(plot, title, theme)
             self.scales[spec] = PercentScale(plot, "left", theme)
             layout.layout.setColumnStretchFactor(column, 3)
+            self._furnish(spec, plot)
+            yield
+        for spec, number in self.numbers.items():
+            self.samples[spec] = legend_sample(number, theme)
+            self.samples[spec].visibleChanged.connect(partial(self._follow_legend, spec))
+        yield
         entries = [(self.names.classifiers[spec], sample) for spec, sample in self.samples.items()]
         self.legend = add_legend(layout, entries, theme, row=0, col=columns, rowspan=rows)
-        for spec, sample in self.samples.items():
-            sample.visibleChanged.connect(partial(self._follow_legend, spec))
-
-    def own(self, classifier: str, *items: QGraphicsItem) -> None:
-        self._items[classifier] += items
-
-    def shows(self, classifier: str) -> bool:
-        return self.samples[classifier].isVisible()
+        yield
+        self._built = True
+        self._fill()
 
     def _follow_legend(self, classifier: str) -> None:
         for item in self._items[classifier]:

@@ -2,13 +2,13 @@
 
 import html
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
 # Okabe and Ito's colours, then some of Paul Tol's. Past the first few, symbols help to tell them apart.
 _COLOURS = (
@@ -20,7 +20,7 @@ _SYMBOLS = ("o", "s", "t1", "d", "t", "star", "p", "+", "t2", "x", "h")
 # A classifier keeps its colour from one study to the next.
 _CLASSIFIER_ORDER = (
     *("svm-linear", "lda", "logistic", "knn", "svm-rbf", "nmsc", "lmnn", "nbc", "udc", "svm-poly"),
-    *("pls-da", "lmnn-energy", "forest"),
+    *("pls-da", "forest", "lmnn-energy"),
 )
 _LIGHTNESS_ON_DARK = 0.52
 
@@ -44,6 +44,8 @@ class Theme:
         font.setBold(bold)
         # Hinting for a screen's pixels spoils the spacing of letters on paper.
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        # A ligature is copied from a PDF as one sign, which spoils a name or a model's identity.
+        font.setFeature(QFont.Tag("liga"), 0)
         return font
 
 
@@ -55,8 +57,17 @@ Figure: TypeAlias = Callable[[pg.GraphicsLayout, Theme], Any]
 """Draws into an empty layout. A plot function becomes one once its data are bound with `partial`."""
 
 
-def theme_for(palette: QPalette) -> Theme:
-    return DARK if palette.color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
+class Gradual:
+    """A figure that takes long to draw. Made `gradually`, it leaves its `steps` to be taken by the caller."""
+
+    def __init__(self, steps: Iterator[None], gradually: bool) -> None:
+        self.steps = steps
+        if not gradually:
+            self.finish()
+
+    def finish(self) -> None:
+        for _ in self.steps:
+            pass
 
 
 def class_colour(number: int, theme: Theme = LIGHT) -> QColor:

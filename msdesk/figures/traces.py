@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from msdesk.arrays import Floats
 from msdesk.explore.traces import Chart, Role, Trace, line_through, per_pixel, room_for_labels
 from msdesk.figures.groups import Palette
+from msdesk.figures.marks import Overlay
 from msdesk.figures.style import Theme, as_text, elided, text_width, translucent
 from msdesk.figures.zoom import Span, zoom_plot
 
@@ -31,7 +32,7 @@ def role_colour(role: Role, theme: Theme) -> QColor:
     return colours.get(role, QColor(theme.accent))
 
 
-class TraceItem(pg.GraphicsObject):
+class TraceItem(Overlay):
     """Draws `chart` across its view. `labels` are the boxes and texts of the peaks last drawn."""
 
     def __init__(self, theme: Theme) -> None:
@@ -51,13 +52,6 @@ class TraceItem(pg.GraphicsObject):
         spans = [trace.span(left, right) for trace in self.shown] or [(0, 0)]
         low, high = min(span[0] for span in spans), max(span[1] for span in spans)
         return low, high if high > low else 1
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         to_scene, view = self.sceneTransform(), self.boundingRect()

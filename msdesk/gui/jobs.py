@@ -19,7 +19,7 @@ from typing import Any, TypedDict, Unpack
 import shiboken6
 from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, Signal
 
-from msdesk.errors import Cancelled
+from msdesk.errors import Cancelled, MsdeskError
 from msdesk.progress import Progress
 
 # Jobs mostly wait for the executor, so there may be many more of them than cores.
@@ -106,15 +106,18 @@ class Job:
 
 
 class PoolExecutor(Executor):
-    """A thread per core. Jobs have their own pool, so one that waits here never holds up its own tasks."""
+    """By default a thread per core. Jobs have their own pool, so none holds up its own tasks by waiting."""
 
-    def __init__(self) -> None:
-        self._pool = _thread_pool(QThread.idealThreadCount(), QThread.Priority.LowPriority)
+    def __init__(self, threads: int | None = None) -> None:
+        self._pool = _thread_pool(threads or QThread.idealThreadCount(), QThread.Priority.LowPriority)
+        self._abandoned = False
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
 
         def run() -> None:
+            if self._abandoned:
+                future.cancel()
             if future.set_running_or_notify_cancel():
                 try:
                     future.set_result(function(*args, **kwargs))
@@ -125,8 +128,13 @@ class PoolExecutor(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._abandoned = cancel_futures
         if wait:
             self._pool.waitForDone()
+
+    def __exit__(self, *_: object) -> None:
+        """After a failure, the tasks that are still queued must not be waited for."""
+        self.shutdown(cancel_futures=True)
 
 
 class Runner(QObject):
@@ -277,7 +285,11 @@ class Runner(QObject):
             if job.done:
                 job.call(job.done, parcel.result)
         elif not isinstance(parcel.error, Cancelled):
-            _log.warning("%s failed", job.title or "Background work", exc_info=parcel.error)
+            doing = job.title or "Background work"
+            if isinstance(parcel.error, MsdeskError):
+                _log.info("%s was refused: %s", doing, parcel.error)
+            else:
+                _log.error("%s failed", doing, exc_info=parcel.error)
             if failed := job.options.get("failed"):
                 job.call(failed, parcel.error)
             else:

@@ -27,7 +27,7 @@ CALLED_ONLY = (
     "The accuracy is that of the subjects that received a call and belong to one of the model's classes. "
     "Quote it with the number of no-calls."
 )
-NONE_CALLED = "No subject of a class that the model knows received a call, so there is no accuracy."
+TOO_FEW_CALLED = "Labelled subjects of fewer than two classes received a call, so there is no accuracy."
 CONFUSION_NOTE = "Subjects that received a call: the share of each true class, and the number, by call."
 _PROBABILITY_NOTE = (
     "The probability is calibrated on held-out subjects, and assumes one of the model's classes."
@@ -118,7 +118,8 @@ def _blocks(predictions: Predictions) -> Iterator[Block]:
     callouts = [findings.callout(notice) for notice in model.notices]
     when = f"{moment(predictions.time)} (UTC{predictions.time[19:]})"
     yield Paragraph(f"msdesk predictions report · {when}", replace(NOTE, size=11))
-    yield from (callout for callout in callouts if callout.grave)
+    # Above the calls, a warning about the model would be read as one about them.
+    yield from (replace(one, title=f"About the model: {one.title}") for one in callouts if one.grave)
     yield Paragraph(f"Calls of model {model.identity}", TITLE, after=2)
     yield Paragraph(RESEARCH_USE)
     yield from _overview(predictions)
@@ -154,7 +155,7 @@ def _validation(predictions: Predictions) -> Iterator[Block]:
     independent = not any(call.in_training for call in predictions.calls)
     yield Heading("External validation" if independent else "Validation, with spectra from the training set")
     yield KeyFigures(validation_figures(predictions))
-    yield Paragraph(CALLED_ONLY if predictions.validation else NONE_CALLED)
+    yield Paragraph(CALLED_ONLY if predictions.validation else TOO_FEW_CALLED)
     yield Table(outcome_counts(predictions))
     if predictions.validation:
         yield _confusion(predictions.validation)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from msdesk.figures.boxes import BOXES_NOTE, draw_boxes
+from msdesk.figures.boxes import BOXES_NOTE, BoxesPlot
 from msdesk.figures.confusion import CONFUSION_NOTE, MAX_ROOMY_CLASSES, draw_confusion
 from msdesk.figures.curves import CURVES_NOTE, CurvesPlot
 from msdesk.figures.intervals import INTERVALS_NOTE, MAX_METHODS, draw_intervals, method_intervals
@@ -31,6 +31,12 @@ MAX_MARKERS = 25
 MAX_WRONG_SUBJECTS = 40
 MAX_REASONS = 3
 MAX_CHOICES = 8
+_SOURCE_PAPERS = (
+    "These are this study's figures, laid out as in two published comparisons of methods. Paper A is Liu, "
+    "Sung, Qiao and others, “Comparison of feature selection and classification for MALDI-MS data”. Paper B "
+    "is Liu, Sung, Ribeiro and Qiao, “Classification of mass spectrometry data using manifold and supervised "
+    "distance metric learning”."
+)
 
 
 def write_study_report(result: StudyResult, path: Path | str) -> None:
@@ -127,9 +133,10 @@ def _curves(result: StudyResult) -> Iterator[Block]:
     yield Heading("Accuracy and the number of features")
     yield Plot("Accuracy curves", [partial(CurvesPlot, result)], max(40 + 210 * rows, legend), CURVES_NOTE)
     for place, (statistic, title) in enumerate(STATISTICS.items()):
-        figure = partial(draw_boxes, result, statistic=statistic)
+        figure = partial(BoxesPlot, result, statistic=statistic)
         yield Plot(f"{title}, by split", [figure], max(20 + 140 * rows, legend), "" if place else BOXES_NOTE)
     yield Heading("The tables of the two source papers")
+    yield Paragraph(_SOURCE_PAPERS, with_next=True)
     yield from map(Table, study_tables.paper_tables(result))
 
 

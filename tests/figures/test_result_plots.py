@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 import msdesk
 from msdesk.data import Cohort, Spectrum
-from msdesk.figures.boxes import box_statistics, draw_boxes
+from msdesk.figures.boxes import BoxesPlot, box_statistics
 from msdesk.figures.confusion import draw_confusion
 from msdesk.figures.curves import CurvesPlot
 from msdesk.figures.intervals import method_intervals
@@ -68,7 +68,7 @@ def test_curves_follow_the_table_and_the_legend_hides_them(result, view, qtbot):
     curves = CurvesPlot(StudyResult(result.plan), view.ci, LIGHT)
     curves.show(result)
     rows = result.curves.query("selector == 'ranksum' and classifier == 'lda'")
-    line, plot = np.c_[rows["features"], 100 * rows["accuracy"]], curves.panels.plots["ranksum"]
+    line, plot = np.c_[rows["features"], 100 * rows["accuracy"]], curves.plots["ranksum"]
     assert draws(plot, line)
     third = rows.iloc[2]
     assert f"{third.accuracy:.1%} ± {100 * third.accuracy_sd:.1f}   Shrinkage LDA" in curves.readout(
@@ -76,7 +76,7 @@ def test_curves_follow_the_table_and_the_legend_hides_them(result, view, qtbot):
     )
 
     qtbot.wait(10)
-    name = curves.panels.legend.items[0][1]
+    name = curves.legend.items[0][1]
     qtbot.mouseClick(view.viewport(), Qt.LeftButton, pos=view.mapFromScene(name.sceneBoundingRect().center()))
     assert not draws(plot, line)
     assert "LDA" not in curves.readout("ranksum", 3, 0)
@@ -87,7 +87,7 @@ def test_a_selector_without_counts_has_a_labelled_point_per_classifier(result, v
     curves = CurvesPlot(result, view.ci, LIGHT)
     expected = [f"{100 * value:.1f}" for value in result.curves.query("selector == 'none'")["accuracy"]]
     assert [one.text for one in sorted(captions(view), key=lambda one: one.x)] == expected
-    assert curves.panels.plots["none"].getAxis("bottom").label.toPlainText().strip() == "12 features"
+    assert curves.plots["none"].getAxis("bottom").label.toPlainText().strip() == "12 features"
 
 
 def test_whiskers_stop_short_of_a_stray_value():
@@ -95,7 +95,7 @@ def test_whiskers_stop_short_of_a_stray_value():
 
 
 def test_the_statistic_that_looks_at_the_test_side_is_called_optimistic(result, view):
-    panels = draw_boxes(result, view.ci, LIGHT, "best_at_best_training")
+    panels = BoxesPlot(result, view.ci, LIGHT, "best_at_best_training")
     plot = panels.plots["ranksum"]
     assert "Optimistic" in plot.getAxis("left").label.toPlainText()
     mean = result.summary.set_index(["selector", "classifier"]).at[

@@ -1,4 +1,5 @@
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from msdesk.extraction import prepare
 from msdesk.gui.state import studies as studies_module
 from msdesk.progress import Progress
 from msdesk.storage import Project
+from msdesk.study.plan import Plan
+from msdesk.study.repeat import Work
 
 
 @pytest.fixture
@@ -216,3 +219,18 @@ def test_selection_keeps_a_current_sample(loaded_state, wait_idle):
     state.document.edit(lambda project, _: project.remove_samples([second]))
     wait_idle(state)
     assert state.current == first
+
+
+def test_a_study_runs_no_more_splits_at_once_than_fit(loaded_state, quick_study, wait_idle, monkeypatch):
+    threads, repeat = set(), Work.repeat
+
+    def noted(work, number):
+        threads.add(threading.get_ident())
+        time.sleep(0.05)
+        return repeat(work, number)
+
+    monkeypatch.setattr(Work, "repeat", noted)
+    monkeypatch.setattr(Plan, "jobs", 1)
+    loaded_state.studies.run(quick_study)
+    wait_idle(loaded_state)
+    assert loaded_state.studies.current.complete and len(threads) == 1

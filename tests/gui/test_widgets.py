@@ -6,9 +6,13 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage
+from PySide6.QtWidgets import QWidget
 
+from msdesk.data import Notice
 from msdesk.errors import ReadError, SettingError
+from msdesk.figures.marks import fixed_plot, outline, set_strokes
 from msdesk.figures.style import add_plot
+from msdesk.gui.widgets.banner import Warnings
 from msdesk.gui.widgets.choosers import choose_save_path, file_name
 from msdesk.gui.widgets.empty import EmptyView
 from msdesk.gui.widgets.errors import ErrorDialog
@@ -126,6 +130,39 @@ def test_a_table_saves_in_the_order_shown(table, choose, tmp_path):
     choose(tmp_path / "saved")
     table.ask_to_save()
     assert pd.read_csv(tmp_path / "saved.csv")["name"].tolist() == ["C\td", "b", "'=A1"]
+
+
+def test_lines_in_a_saved_picture_are_as_thick_as_on_screen(state, qtbot):
+    def figure(layout, theme):
+        plot = fixed_plot(layout, theme)
+        set_strokes(outline(plot, "#ff0000", 2), [([0, 1], 0.5)])
+
+    def thickness(image):
+        column = (image.pixelColor(image.width() // 2, y) for y in range(image.height()))
+        return sum(1 - colour.greenF() for colour in column if colour.red() == 255)
+
+    state.appearance.set_mode("light")
+    panel = PlotPanel(state)
+    qtbot.addWidget(panel)
+    panel.resize(300, 200)
+    panel.show()
+    panel.draw(figure)
+    assert thickness(panel.image()) == pytest.approx(6, abs=0.1)
+    assert thickness(panel.canvas.grab().toImage()) == pytest.approx(2, abs=0.1)
+
+
+def test_folded_warnings_are_called_more_beside_one_that_shows(qtbot):
+    qtbot.addWidget(parent := QWidget())
+    warnings, mild = Warnings(parent, ["grave"]), Notice("mild", "Few subjects.")
+    for part in (warnings.grave, warnings.others, warnings.unfold):
+        part.setParent(parent)
+    warnings.set_notices([mild])
+    assert warnings.unfold.text() == "Show 1 warning"
+    warnings.set_accompanied(True)
+    assert warnings.unfold.text() == "Show 1 more warning"
+    warnings.set_accompanied(False)
+    warnings.set_notices([Notice("grave", "Confounded."), mild, mild])
+    assert warnings.unfold.text() == "Show 2 more warnings"
 
 
 def test_a_plot_follows_the_theme_and_saves_what_it_shows(state, qtbot, wait_idle, tmp_path):

@@ -44,6 +44,10 @@ def test_labelled_subjects_make_an_external_validation(report, model, table_coho
     assert " ".join(map(str, predictions.counts.iloc[0])) in text
 
 
+def test_text_can_be_copied_letter_for_letter(report):
+    assert "coffin flux.bin" in report(Cohort(skipped=(Skipped("coffin flux.bin", "Damaged."),)))[1]
+
+
 def test_training_spectra_are_not_called_an_external_validation(report, table_cohort):
     text = report(table_cohort(shift=3))[1]
     assert "30 of these 30 spectra were in the training set" in text and "External validation" not in text
@@ -53,5 +57,5 @@ def test_it_copes_without_labels_calls_or_spectra(report, table_cohort):
     cohort = table_cohort((3, 3), shift=3, seed=1)
     assert "validation" not in report(Cohort.of(cohort.spectra.values()))[1].lower()
     assert "there is no accuracy" in report(table_cohort((3, 3), shift=90, seed=1))[1]
-    assert "Confusion matrix" in report(table_cohort((4, 0), shift=3, seed=1))[1]
+    assert "fewer than two classes" in report(table_cohort((4, 0), shift=3, seed=1))[1]
     assert "x.bin Unreadable" in report(Cohort(skipped=(Skipped("x.bin", "Damaged."),)))[1]

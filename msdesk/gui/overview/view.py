@@ -15,9 +15,10 @@ from msdesk.figures.maps import MapFigure, TreeFigure
 from msdesk.figures.zoom import Span
 from msdesk.gui.jobs import Work
 from msdesk.gui.spectra.navigation import Navigation
-from msdesk.gui.spectra.shared import Choice, CohortView
+from msdesk.gui.spectra.shared import CohortView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.widgets.choice import Choice
 from msdesk.gui.widgets.plot import PlotPanel
 from msdesk.study.batches import NOUNS, batch_of
 

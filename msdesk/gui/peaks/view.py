@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSplitter, QVBoxLayout, QWidget
 
 from msdesk.explore.charts import around
+from msdesk.explore.peaks import PeakList, list_peaks
 from msdesk.figures.distribution import DistributionFigure
 from msdesk.figures.traces import TracePlot
-from msdesk.gui.peaks.listing import PeakList, list_peaks
 from msdesk.gui.spectra.shared import CohortView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
@@ -165,7 +165,7 @@ class PeaksView(CohortView):
         )
         return (
             f"{features} in {counted(len(design.subjects), 'subject')}. Fold change and AUC set {focus} "
-            f"against the rest, and are not validated.{stale}"
+            f"against the rest. They are of processed intensities, and are not validated.{stale}"
         )
 
     def _adopt_means(self, plot: TracePlot) -> None:

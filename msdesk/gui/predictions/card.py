@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.banner import NoticeList
-from msdesk.gui.widgets.basics import action_button, button, counted, text_label, tooltip
+from msdesk.gui.widgets.banner import Warnings
+from msdesk.gui.widgets.basics import action_button, text_label, tooltip
 from msdesk.report import findings
 from msdesk.report.predictions import training_sentence
 
@@ -30,23 +30,22 @@ class ShortLabel(QLabel):
 
 
 class ModelCard(QWidget):
-    """Grave warnings are always in view. The others unfold on a click."""
-
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self.state, self._unfolded = state, False
+        self.state = state
         self.name, self.training, self.method = (
             ShortLabel("heading"),
             ShortLabel("muted"),
             ShortLabel("muted"),
         )
         self.accuracy, self.interval = text_label(role="title"), text_label(role="muted")
-        self.notices, self.unfold = NoticeList(), button("", self._toggle, "link")
+        self.warnings = Warnings(self, findings.GRAVE_TITLES)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 2)
         column.setSpacing(4)
         column.addWidget(self._frame())
-        column.addWidget(self.notices)
+        column.addWidget(self.warnings.grave)
+        column.addWidget(self.warnings.others)
         state.models.changed.connect(self._follow)
         self._follow()
 
@@ -54,7 +53,7 @@ class ModelCard(QWidget):
         frame, top = QFrame(), QHBoxLayout()
         frame.setProperty("role", "card")
         top.addWidget(self.name, 1)
-        top.addWidget(self.unfold)
+        top.addWidget(self.warnings.unfold)
         top.addWidget(action_button(self.state.actions["save_model"], role="link"))
         grid = QGridLayout(frame)
         grid.setContentsMargins(12, 6, 12, 8)
@@ -78,12 +77,4 @@ class ModelCard(QWidget):
         self.accuracy.setText(figure.value)
         self.interval.setText(f"{figure.label}\n{figure.detail}")
         self.accuracy.setToolTip(tooltip(model.headline.verdict))
-        grave = [one for one in model.notices if one.code in findings.GRAVE_TITLES]
-        self.notices.set_notices(model.notices if self._unfolded else grave, findings.GRAVE_TITLES)
-        others = len(model.notices) - len(grave)
-        self.unfold.setText(f"{'Hide' if self._unfolded else 'Show'} {counted(others, 'warning')}")
-        self.unfold.setVisible(others > 0)
-
-    def _toggle(self) -> None:
-        self._unfolded = not self._unfolded
-        self._follow()
+        self.warnings.set_notices(model.notices)

@@ -146,7 +146,7 @@ class ValidationPage(QWidget):
                 label.setText(line)
         validation = predictions.validation
         self.counts.show_listing(report.outcome_counts(predictions))
-        self.note.setText(report.CALLED_ONLY if validation else report.NONE_CALLED)
+        self.note.setText(report.CALLED_ONLY if validation else report.TOO_FEW_CALLED)
         self.details.setVisible(validation is not None)
         if validation:
             self.classes.show_listing(study_tables.class_table(validation))

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from msdesk import model as models
 from msdesk.errors import DataError
+from msdesk.gui.jobs import PoolExecutor
 from msdesk.gui.predictions.dialog import StartDialog
 from msdesk.gui.results.chosen import HEADLINE, ChosenRow, RowChooser
 from msdesk.gui.state import AppState
@@ -59,7 +60,8 @@ class TrainDialog(StartDialog):
                 raise DataError(STALE)
             state.jobs.wait_for_kernels(progress)
             prepared = state.prepared_cache.get(cohort, plan.design.ids, plan.recipe, progress)
-            return models.train_model(result, prepared, progress, row, state.jobs.executor)
+            with PoolExecutor(plan.jobs) as pool:
+                return models.train_model(result, prepared, progress, row, pool)
 
         def keep(model: models.Model) -> None:
             state.models.add(model, name)

@@ -9,7 +9,7 @@ from msdesk.gui.predictions.pages import SpectraPage, SubjectsPage, ValidationPa
 from msdesk.gui.predictions.watching import Watching
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import action_button, button
+from msdesk.gui.widgets.basics import action_button, button, offer_tab
 from msdesk.gui.widgets.empty import EmptyStack
 from msdesk.report.predictions import has_replicates, own_notices
 
@@ -92,9 +92,7 @@ class PredictionsView(QWidget):
         if predictions or self.tabs.currentWidget() in pages:
             self.tabs.setCurrentWidget(self.calls)
         for page, wanted in pages.items():
-            # A call that changes nothing makes Qt forget that earlier ones need a new layout.
-            if wanted != self.tabs.isTabVisible(self.tabs.indexOf(page)):
-                self.tabs.setTabVisible(self.tabs.indexOf(page), wanted)
+            offer_tab(self.tabs, self.tabs.indexOf(page), wanted)
         if predictions:
             for shown in (self.spectra, *(page for page in (self.subjects, self.validation) if pages[page])):
                 shown.present(predictions)
@@ -111,6 +109,7 @@ class PredictionsView(QWidget):
         self.notice.show_message(
             " ".join(one.message for one in own_notices(predictions)) if predictions else ""
         )
+        self.card.warnings.set_accompanied(bool(self.notice.text()))
         self.tabs.setTabText(self.tabs.indexOf(self.live), "● Live" if self.watching.active else "Live")
 
     def _show_live(self) -> None:

@@ -12,9 +12,10 @@ from msdesk.gui.actions import COMMANDS
 from msdesk.gui.preprocess.draft import Draft
 from msdesk.gui.preprocess.preview import StagePreview
 from msdesk.gui.preprocess.stages import ALL_STAGES, StageCard
-from msdesk.gui.spectra.shared import Choice, CohortView
+from msdesk.gui.spectra.shared import CohortView
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.basics import button, text_label
+from msdesk.gui.widgets.basics import button, text_label, tooltip
+from msdesk.gui.widgets.choice import Choice
 from msdesk.gui.widgets.choosers import choose_files, choose_save_path
 from msdesk.params import Method
 from msdesk.presets import Survey, survey_cohort
@@ -22,7 +23,11 @@ from msdesk.progress import Progress
 from msdesk.recipe import Recipe
 from msdesk.study.record import read_record
 
-_PRESETS = {"auto": "Automatic", "paper": "As in the papers"}
+_PRESET_HELP = (
+    "A preset fits its settings to the spectra, and follows them as they change. "
+    "Papers A and B are the two published comparisons of methods that the manual cites."
+)
+_PRESETS = {"auto": "Automatic", "paper": "As in papers A and B"}
 _OWN = {"": "My own settings"}
 _KINDS = "Recipe (*.json)"
 _LEAST_WIDTH = 262
@@ -34,7 +39,7 @@ class PreprocessPanel(CohortView):
         self.draft = Draft(state, self)
         self.cards = {stage.key: StageCard(stage) for stage in ALL_STAGES}
         self.preview, self.preset = StagePreview(state, self.draft), Choice("Preset")
-        self.preset.setToolTip("A preset fits its settings to the spectra, and follows them as they change.")
+        self.preset.setToolTip(tooltip(_PRESET_HELP))
         self.save_button = button("Save Recipe…", self._save_recipe, "link")
         self.load_button = button("Load Recipe…", self._load_recipe, "link")
         self._survey: Survey | None = None

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QSizePolicy, QVBox
 from msdesk.data import Kind
 from msdesk.errors import SettingError
 from msdesk.gui.icons import icon
-from msdesk.gui.spectra.shared import Choice
 from msdesk.gui.widgets.basics import text_label, tool_button
+from msdesk.gui.widgets.choice import Choice
 from msdesk.gui.widgets.form import Field, SettingsForm
 from msdesk.methods.features import ALIGNMENTS, FEATURE_METHODS, QUOTIENTS
 from msdesk.methods.preprocess import STAGES, STEPS

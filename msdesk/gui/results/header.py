@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from msdesk.gui.results.page import Follower
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.banner import Banner, NoticeList
-from msdesk.gui.widgets.basics import button, counted, text_label, tooltip
+from msdesk.gui.widgets.banner import Banner, Warnings
+from msdesk.gui.widgets.basics import text_label, tooltip
 from msdesk.report import findings
 from msdesk.report.blocks import KeyFigure
 from msdesk.study.result import StudyResult
@@ -43,35 +43,31 @@ class _Tile(QWidget):
 
 
 class Header(Follower):
-    """Grave warnings are always in view. The others unfold on a click, to leave room for the plots."""
-
     rest_ms = 400
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.status, self.grave, self.others = Banner(), NoticeList(), NoticeList()
+        self.status, self.warnings = Banner(), Warnings(self, findings.GRAVE_TITLES)
         self.tiles = [_Tile() for _ in range(3)]
         self.verdict = text_label(wrap=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.unfold = button("", self._toggle_others, "link")
         self.resume = QAction("Resume", self)
         self.resume.triggered.connect(self._resume)
-        self._unfolded = False
         self._status: tuple[Any, ...] = ()
         tiles, last = QHBoxLayout(), QHBoxLayout()
         for tile in self.tiles:
             tile.setToolTip(tooltip(findings.HOW_TO_READ))
             tiles.addWidget(tile, 1)
         last.addWidget(self.verdict, 1)
-        last.addWidget(self.unfold, 0, Qt.AlignmentFlag.AlignTop)
+        last.addWidget(self.warnings.unfold, 0, Qt.AlignmentFlag.AlignTop)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 0)
         column.setSpacing(4)
-        column.addWidget(self.grave)
+        column.addWidget(self.warnings.grave)
         column.addWidget(self.status)
         column.addLayout(tiles)
         column.addLayout(last)
-        column.addWidget(self.others)
+        column.addWidget(self.warnings.others)
         state.studies.changed.connect(self.refresh)
 
     def computation(self, result: StudyResult) -> Callable[[], Any]:
@@ -84,14 +80,7 @@ class Header(Follower):
         settled = len(result.repeats) == len(result.plan.tests) or not self._running
         # While repeats arrive, the verdict would only flicker.
         hidden = {"incomplete"} if settled else {"incomplete", "no-better-than-chance"}
-        notices = [one for one in result.notices if one.code not in hidden]
-        self.grave.set_notices(
-            [one for one in notices if one.code in findings.GRAVE_TITLES], findings.GRAVE_TITLES
-        )
-        others = [one for one in notices if one.code not in findings.GRAVE_TITLES]
-        self.others.set_notices(others if self._unfolded else [])
-        self.unfold.setText(f"{'Hide' if self._unfolded else 'Show'} {counted(len(others), 'warning')}")
-        self.unfold.setVisible(bool(others))
+        self.warnings.set_notices([one for one in result.notices if one.code not in hidden])
         if not settled:
             done = f"{len(result.repeats)} of {len(result.plan.tests)} repeats are done"
             self.verdict.setText(f"Running: {done}, so all of this is provisional.")
@@ -114,10 +103,7 @@ class Header(Follower):
         if status != self._status:
             self._status = status
             self.status.show_message(text, "warning", status[1])
-
-    def _toggle_others(self) -> None:
-        self._unfolded = not self._unfolded
-        self.refresh()
+            self.warnings.set_accompanied(bool(text))
 
     def _resume(self) -> None:
         if (study_id := self.state.studies.current_id) is not None:

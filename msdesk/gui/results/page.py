@@ -1,15 +1,16 @@
 """What the pages of the Results view share: computing in the background, and only while on show."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from msdesk.figures.style import Figure
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import button, text_label
+from msdesk.gui.widgets.choice import Choice
 from msdesk.gui.widgets.plot import PlotPanel
 from msdesk.gui.widgets.table import FrameTable, copy_rows
 from msdesk.report.listing import Listing
@@ -90,8 +91,8 @@ class Page(Follower):
         self.controls.addWidget(widget)
         self.controls.addStretch(1)
 
-    def add_chooser(self, label: str) -> "Chooser":
-        chooser = Chooser()
+    def add_chooser(self, label: str) -> Choice:
+        chooser = Choice(label, letters=0)
         chooser.activated.connect(self.refresh)
         self.add_control(label, chooser)
         return chooser
@@ -100,24 +101,6 @@ class Page(Follower):
         if not self.controls.count():
             self.controls.addStretch(1)
         self.controls.addWidget(button("Copy Table", lambda: table.copy(everything=True), "link"))
-
-
-class Chooser(QComboBox):
-    def __init__(self) -> None:
-        super().__init__()
-        self._options: dict[str, str] = {}
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(120)
-
-    def offer(self, options: Mapping[str, str]) -> None:
-        """Texts by key. The choice stays where it is still offered."""
-        if options != self._options:
-            chosen, self._options = self.currentData(), dict(options)
-            self.clear()
-            for key, text in options.items():
-                self.addItem(text, key)
-            self.setCurrentIndex(max(0, self.findData(chosen)))
 
 
 class ScrollingPlot(QScrollArea):

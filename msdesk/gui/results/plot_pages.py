@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from msdesk.figures.boxes import BOXES_NOTE, draw_boxes
+import pyqtgraph as pg
+
+from msdesk.figures.boxes import BOXES_NOTE, BoxesPlot
 from msdesk.figures.confusion import CONFUSION_NOTE, draw_confusion
 from msdesk.figures.curves import CURVES_NOTE, CurvesPlot
 from msdesk.figures.names import STATISTICS
-from msdesk.figures.panels import panel_grid
+from msdesk.figures.panels import Panels, panel_grid
 from msdesk.figures.permutations import PERMUTATIONS_NOTE, draw_permutations
 from msdesk.figures.roc import ROC_NOTE, draw_roc
+from msdesk.figures.style import Theme
 from msdesk.gui.results.chosen import ChosenRow, RowChooser
 from msdesk.gui.results.page import Page, ScrollingPlot
 from msdesk.gui.state import AppState
@@ -29,41 +32,58 @@ class PlotPage(Page):
         return lambda: result.pair_curves
 
 
-class CurvesPage(PlotPage):
-    rest_ms = 400
+class _PanelsPage(PlotPage):
+    """Its `figure` is drawn once for a study, and then only takes new values."""
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state, "accuracy curves", f"{CURVES_NOTE} Click a name to hide it.")
-        self.curves: CurvesPlot | None = None
+    def __init__(self, state: AppState, name: str, note: str, panel_height: int) -> None:
+        super().__init__(state, name, note)
+        self.figure: Panels | None = None
+        self._panel_height = panel_height
         self._result: StudyResult | None = None
         self.plot.panel.drawn.connect(self._adopt)
 
     def present(self, result: StudyResult, computed: Any) -> None:
         same_study = self._result and self._result.plan.study == result.plan.study
         self._result = result
-        if self.curves and same_study and result.repeats:
-            self.curves.show(result)
+        if self.figure and same_study and result.repeats:
+            self.figure.show(result)
         else:
-            self.plot.draw(self._draw, _panels_height(result, 150))
+            self.plot.draw(self._draw, _panels_height(result, self._panel_height))
 
-    def _draw(self, *where: Any) -> CurvesPlot:
+    def _make(self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> Panels:
+        raise NotImplementedError
+
+    def _draw(self, layout: pg.GraphicsLayout, theme: Theme) -> Panels:
         """A change of theme draws again, and must get the latest result."""
         assert self._result
-        return CurvesPlot(self._result, *where)
+        return self._make(self._result, layout, theme)
 
-    def _adopt(self, curves: CurvesPlot) -> None:
-        self.curves = curves
+    def _adopt(self, figure: Panels) -> None:
+        self.figure = figure
 
 
-class BoxesPage(PlotPage):
+class CurvesPage(_PanelsPage):
+    rest_ms = 400
+
     def __init__(self, state: AppState) -> None:
-        super().__init__(state, "box plots", BOXES_NOTE)
+        super().__init__(state, "accuracy curves", f"{CURVES_NOTE} Click a name to hide it.", 150)
+
+    def _make(self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> Panels:
+        return CurvesPlot(result, layout, theme, gradually=True)
+
+
+class BoxesPage(_PanelsPage):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "box plots", BOXES_NOTE, 130)
         self.statistic = self.add_chooser("Accuracy in each split")
         self.statistic.offer(STATISTICS)
+        self.statistic.currentIndexChanged.connect(self._forget)
 
-    def present(self, result: StudyResult, computed: Any) -> None:
-        figure = partial(draw_boxes, result, statistic=self.statistic.currentData())
-        self.plot.draw(figure, _panels_height(result, 130))
+    def _make(self, result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> Panels:
+        return BoxesPlot(result, layout, theme, self.statistic.currentData(), gradually=True)
+
+    def _forget(self) -> None:
+        self.figure = None
 
 
 class PermutationsPage(PlotPage):

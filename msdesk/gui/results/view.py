@@ -9,6 +9,7 @@ from msdesk.gui.results.page import Page
 from msdesk.gui.results.plot_pages import BoxesPage, ConfusionPage, CurvesPage, PermutationsPage, RocPage
 from msdesk.gui.results.table_pages import FeaturesPage, MethodsPage, TablesPage, WriteUpPage, WrongPage
 from msdesk.gui.state import AppState
+from msdesk.gui.widgets.basics import offer_tab
 from msdesk.gui.widgets.empty import EmptyStack
 from msdesk.study.result import StudyResult
 
@@ -88,12 +89,7 @@ class ResultsView(QWidget):
         opening = (
             before if shown[before] and (self.tabs.isTabVisible(0) or not shown[0]) else shown.index(True)
         )
-        self._set_offered(opening, True)
+        offer_tab(self.tabs, opening, True)
         self.tabs.setCurrentIndex(opening)
         for place, visible in enumerate(shown):
-            self._set_offered(place, visible)
-
-    def _set_offered(self, place: int, visible: bool) -> None:
-        # A call that changes nothing makes Qt forget that earlier ones need a new layout.
-        if visible != self.tabs.isTabVisible(place):
-            self.tabs.setTabVisible(place, visible)
+            offer_tab(self.tabs, place, visible)

@@ -26,7 +26,7 @@ from msdesk.gui.widgets.basics import action_button, named, text_label
 from msdesk.gui.widgets.empty import EmptyStack
 from msdesk.gui.widgets.table import Index, copy_rows, selected_places, style_table
 
-_COLUMN_LETTERS = (4, 17, 9, 11, 12, 70)
+_COLUMN_LETTERS = (4, 17, 12, 11, 12, 70)
 _LEVELS: dict[str, Level] = {"excluded": "error", "flagged": "warning"}
 _LONGEST_NOTE = 260
 

@@ -1,11 +1,11 @@
 """What the views of a cohort have in common: one atlas, and working only while on show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Unpack
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from msdesk.explore.atlas import Atlas
 from msdesk.figures.groups import Palette
@@ -178,35 +178,3 @@ class CohortView(QWidget):
     def _end(self) -> None:
         self._working = False
         self._slow.stop()
-
-
-class Choice(QComboBox):
-    """A list that stays narrow however long its texts are. `currentData()` is the chosen key."""
-
-    def __init__(self, name: str, options: Mapping[str, str] | None = None, letters: int = 11) -> None:
-        super().__init__()
-        self._options: dict[str, str] = {}
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(letters)
-        self.setMinimumWidth(60)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.offer(options or {})
-
-    def offer(self, options: Mapping[str, str], default: int = 0) -> None:
-        """Texts by key. The choice stays where it is still offered."""
-        if list(options.items()) != list(self._options.items()):
-            chosen, self._options = self.currentData(), dict(options)
-            self.clear()
-            for key, text in options.items():
-                self.addItem(text, key)
-            self.setCurrentIndex(self.findData(chosen) if chosen in options else default)
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
-
-    def show_key(self, key: str) -> None:
-        self.setCurrentIndex(self.findData(key))
-
-    def choose(self, key: str) -> None:
-        """As the user does."""
-        self.show_key(key)
-        self.activated.emit(self.currentIndex())

@@ -13,10 +13,11 @@ from msdesk.figures.spectra import SpectraFigure
 from msdesk.figures.zoom import Span
 from msdesk.gui.jobs import JobProgress
 from msdesk.gui.spectra.navigation import Navigation
-from msdesk.gui.spectra.shared import Choice, CohortView
+from msdesk.gui.spectra.shared import CohortView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
 from msdesk.gui.widgets.basics import text_label
+from msdesk.gui.widgets.choice import Choice
 from msdesk.gui.widgets.errors import error_message
 from msdesk.gui.widgets.plot import PlotPanel
 from msdesk.progress import Progress

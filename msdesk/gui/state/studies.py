@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from msdesk.data import Cohort
 from msdesk.errors import DataError
-from msdesk.gui.jobs import Job, JobProgress
+from msdesk.gui.jobs import Job, JobProgress, PoolExecutor
 from msdesk.gui.state.keeper import Snapshot
 from msdesk.progress import Progress
 from msdesk.storage import Entry, Project
@@ -102,7 +101,7 @@ class Studies(QObject):
         self.running_id = study_id
         self.select(study_id)
         self._job = self._state.jobs.start(
-            partial(self._work, project, study_id, self._state.jobs.executor),
+            partial(self._work, project, study_id),
             partial(self._finish, study_id),
             title="Running the study",
             partial=partial(self._show, study_id),
@@ -127,19 +126,19 @@ class Studies(QObject):
             self.cancel()
         self._state.document.edit(lambda project, _: project.delete_study(study_id))
 
-    def _work(
-        self, project: Project, study_id: int, executor: Executor, progress: JobProgress
-    ) -> StudyResult:
+    def _work(self, project: Project, study_id: int, progress: JobProgress) -> StudyResult:
         result, cohort = project.load_study(study_id), project.cohort()
         plan, publish = result.plan, _paced(progress.publish)
         publish(result)
         _require_spectra(plan, cohort)
         self._state.jobs.wait_for_kernels(progress)
         prepared = self._state.prepared_cache.get(cohort, plan.design.ids, plan.recipe, progress)
-        for outcome in run_plan(plan, prepared, progress, executor, result.finished_keys):
-            project.add_outcome(study_id, outcome)
-            result = result.extended([outcome])
-            publish(result)
+        # A pool of its own: no more splits at once than fit in memory, and no view waits behind them.
+        with PoolExecutor(plan.jobs) as pool:
+            for outcome in run_plan(plan, prepared, progress, pool, result.finished_keys):
+                project.add_outcome(study_id, outcome)
+                result = result.extended([outcome])
+                publish(result)
         return _with_tables(result)
 
     def _show(self, study_id: int, result: StudyResult) -> None:

@@ -1,14 +1,14 @@
 """Messages that stay in view without interrupting."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from msdesk.gui.icons import icon
-from msdesk.gui.widgets.basics import action_button, set_role, text_label, tool_button
+from msdesk.gui.widgets.basics import action_button, button, counted, set_role, text_label, tool_button
 
 if TYPE_CHECKING:
     from msdesk.data import Notice
@@ -80,3 +80,34 @@ class NoticeList(QWidget):
         for banner in self.banners[len(shown) :]:
             banner.clear()
         self.setVisible(bool(shown))
+
+
+class Warnings(QObject):
+    """`grave` ones are always in view, and `others` after a click on `unfold`. The parent places them."""
+
+    def __init__(self, parent: QWidget, grave_codes: Collection[str]) -> None:
+        super().__init__(parent)
+        self.grave, self.others = NoticeList(), NoticeList()
+        self.unfold = button("", self._toggle, "link")
+        self._codes, self._unfolded, self._accompanied = grave_codes, False, False
+        self._notices: Sequence[Notice] = ()
+
+    def set_notices(self, notices: Sequence["Notice"]) -> None:
+        self._notices = notices
+        grave = [one for one in notices if one.code in self._codes]
+        others = [one for one in notices if one.code not in self._codes]
+        self.grave.set_notices(grave, self._codes)
+        self.others.set_notices(others if self._unfolded else [])
+        noun = "more warning" if (grave or self._accompanied) and not self._unfolded else "warning"
+        self.unfold.setText(f"{'Hide' if self._unfolded else 'Show'} {counted(len(others), noun)}")
+        self.unfold.setVisible(bool(others))
+
+    def set_accompanied(self, accompanied: bool) -> None:
+        """Whether another warning is in view nearby, so that the folded ones are "more"."""
+        if accompanied != self._accompanied:
+            self._accompanied = accompanied
+            self.set_notices(self._notices)
+
+    def _toggle(self) -> None:
+        self._unfolded = not self._unfolded
+        self.set_notices(self._notices)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QTabWidget, QToolButton, QWidget
 
 from msdesk.gui.icons import icon
 
@@ -53,6 +53,12 @@ def set_role(widget: QWidget, value: object, name: str = "role") -> None:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+
+
+def offer_tab(tabs: QTabWidget, place: int, visible: bool) -> None:
+    # A call that changes nothing makes Qt forget that earlier ones need a new layout.
+    if visible != tabs.isTabVisible(place):
+        tabs.setTabVisible(place, visible)
 
 
 def tooltip(text: str) -> str:

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from msdesk.errors import StorageError
-from msdesk.figures.style import Figure
+from msdesk.figures.painting import wider_pens
+from msdesk.figures.style import Figure, Gradual
 from msdesk.files import replacing
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.basics import tool_button
@@ -48,6 +49,9 @@ class PlotPanel(QWidget):
         super().__init__(parent)
         self.state, self.name = state, name
         self._figure: Figure | None = None
+        self._unfinished: Gradual | None = None
+        self._turn = QTimer(self, interval=0)
+        self._turn.timeout.connect(self._take_step)
         self.canvas = Canvas()
         self.canvas.setAccessibleName(name)
         self.canvas.setMinimumSize(120, 80)
@@ -64,18 +68,25 @@ class PlotPanel(QWidget):
 
     def draw(self, figure: Figure | None) -> Any:
         """Replace everything with `figure(layout, theme)` and return its result. None clears the panel."""
-        self._figure = figure
+        self._figure, self._unfinished = figure, None
         self.canvas.renew()
         if figure is None:
             return None
         result = figure(self.canvas.ci, self.state.theme)
+        if isinstance(result, Gradual):
+            # Hiding would do too, but pyqtgraph leaves no room for a title that is not visible.
+            self.canvas.ci.setOpacity(0)
+            self._unfinished = result
+            self._turn.start()
         self.drawn.emit(result)
         return result
 
     def image(self) -> QImage:
+        self._finish()
         image = QImage(self.canvas.viewport().size() * _PNG_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_PNG_SCALE)
-        self._paint(image)
+        with wider_pens(self.canvas.scene(), _PNG_SCALE):
+            self._paint(image)
         image.setDevicePixelRatio(1)
         image.setDotsPerMeterX(round(_DOTS_PER_METRE * _PNG_SCALE))
         image.setDotsPerMeterY(round(_DOTS_PER_METRE * _PNG_SCALE))
@@ -87,6 +98,7 @@ class PlotPanel(QWidget):
             image = self.image()
             self.state.write_file("Saving the picture", path, lambda _: _write_png(image, path))
             return
+        self._finish()
         area = self.canvas.viewport().rect()
         with replacing(path) as scratch:
             drawing = QSvgGenerator()
@@ -104,6 +116,18 @@ class PlotPanel(QWidget):
         if event.type() == QEvent.Type.Resize:
             self.export_button.move(self.canvas.width() - self.export_button.sizeHint().width() - 2, 2)
         return False
+
+    def _take_step(self) -> None:
+        """The window paints and takes input between the steps."""
+        if not self._unfinished or next(self._unfinished.steps, StopIteration) is not None:
+            self._finish()
+
+    def _finish(self) -> None:
+        self._turn.stop()
+        if self._unfinished:
+            self._unfinished.finish()
+            self._unfinished = None
+            self.canvas.ci.setOpacity(1)
 
     def _make_export_button(self) -> QToolButton:
         menu = QMenu(self)

@@ -23,6 +23,11 @@ _GROUPS = {
         "permutation_repeats",
     ),
 }
+_PAPERS = (
+    "Papers A and B are two published comparisons of methods for mass spectra, by Liu, Sung and others; "
+    "the manual cites them. Choose one to get its curves and tables for your spectra. They take longer, "
+    "and give no headline accuracy."
+)
 
 
 class ClassifierWizard(StudyWizard):
@@ -70,6 +75,7 @@ class ClassifierWizard(StudyWizard):
             help.setContentsMargins(23, 0, 0, 8)
             column.addWidget(choice)
             column.addWidget(help)
+        column.addWidget(text_label(_PAPERS, "muted", wrap=True))
         column.addStretch(1)
         column.addWidget(text_label("Press Run now, or adjust it in the next steps.", "muted", wrap=True))
         step = QWidget()

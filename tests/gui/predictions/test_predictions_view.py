@@ -78,8 +78,8 @@ def test_a_model_is_trained_from_the_headline_or_a_row_kept_and_saved(
     wait_idle(window)
     assert [entry.name for entry in state.models.entries] == ["Model 1", "<b>Nearest"]
     assert [one.choice.classifier.key for one in state.models.current.committee.members] == ["nmsc"]
-    view.card.unfold.click()
-    assert any("picked after" in banner.text() for banner in view.card.notices.banners)
+    view.card.warnings.unfold.click()
+    assert any("picked after" in banner.text() for banner in view.card.warnings.others.banners)
     choose(tmp_path / "saved")
     state.actions.trigger("save_model")
     wait_idle(window)
@@ -89,6 +89,21 @@ def test_a_model_is_trained_from_the_headline_or_a_row_kept_and_saved(
     wait_idle(window)
     state.actions.trigger("train")
     assert "Run Compare Classifiers again" in str(errors.pop()) and len(state.models.entries) == 2
+
+
+def test_a_sheet_of_subjects_alone_groups_the_calls(window, open_model, fresh, wait_idle, choose, tmp_path):
+    (folder := tmp_path / "new").mkdir()
+    for number, sample in enumerate(fresh.samples[:4]):
+        (folder / f"{number}.csv").write_bytes(text_of(fresh.spectra[sample.id]))
+    (tmp_path / "sheet.csv").write_text("file,subject\n0.csv,Ann\n1.csv,Ann\n2.csv,Bo\n3.csv,Bo\n")
+    view, dialog = open_model(window), dialog_of(window, "classify")
+    choose(folder)
+    dialog.add_folder.click()
+    dialog.sheet.setText(str(tmp_path / "sheet.csv"))
+    dialog.go.click()
+    wait_idle(window)
+    assert view.subjects.table.frame["Subject"].tolist() == ["Ann", "Bo"]
+    assert not view.tabs.isTabVisible(view.tabs.indexOf(view.validation))
 
 
 def test_files_are_classified_explained_validated_and_exported_without_a_project(

@@ -52,19 +52,17 @@ def click_row(qtbot, table, row):
 
 def test_the_empty_view_offers_the_wizards(view):
     assert view.stack.is_empty
-    assert [one.action.objectName() for one in view.stack.empty.buttons] == [
-        "compare_classifiers",
-        "select_features",
-    ]
+    wizards = [view.state.actions[name] for name in ("compare_classifiers", "select_features")]
+    assert [one.action for one in view.stack.empty.buttons] == wizards
 
 
 def test_the_headline_leads_and_every_plot_exports(view, run, page, tmp_path, wait_idle):
     result = run(permutations=2, permutation_repeats=1)
     assert view.header.tiles[0].value.text() == f"{result.headline.balanced_accuracy.value:.1%}"
-    assert not view.header.others.isVisible()
-    view.header.unfold.click()
+    assert not view.header.warnings.others.isVisible()
+    view.header.warnings.unfold.click()
     wait_idle(view.state)
-    assert "only 8 subjects" in view.header.others.banners[0].text()
+    assert "only 8 subjects" in view.header.warnings.others.banners[0].text()
     labels = {"Curves": "Number of features", "Boxes": "Test accuracy", "ROC": "AUC", "Confusion": "control"}
     for title, label in (labels | {"Shuffles": "True labels", "Features": "top 20"}).items():
         panel = page(title).plot.panel
@@ -99,7 +97,7 @@ def test_curves_fill_in_and_a_cancelled_study_resumes(view, quick_study, qtbot, 
     state.studies.run(quick_study)
     qtbot.waitUntil(lambda: "2 of 4 repeats" in view.header.verdict.text(), timeout=240_000)
     curves = view.pages["Curves"]
-    qtbot.waitUntil(lambda: "5 features" in curves.curves.readout("ranksum", 5, 0))
+    qtbot.waitUntil(lambda: "5 features" in curves.figure.readout("ranksum", 5, 0))
     state.studies.cancel()
     wait_idle(state)
     assert "not finished: 2 of 4" in view.header.status.text()
@@ -109,7 +107,7 @@ def test_curves_fill_in_and_a_cancelled_study_resumes(view, quick_study, qtbot, 
     wait_idle(state)
     assert not view.header.status.isVisible()
     assert state.studies.current.complete
-    assert f"{state.studies.current.curves['accuracy'].iloc[-1]:.1%}" in curves.curves.readout(
+    assert f"{state.studies.current.curves['accuracy'].iloc[-1]:.1%}" in curves.figure.readout(
         "ranksum", 5, 0
     )
 

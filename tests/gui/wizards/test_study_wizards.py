@@ -212,4 +212,4 @@ def test_the_wizards_give_the_command_lines_numbers_on_real_spectra(
         assert (tmp_path / "window" / name).read_text("utf-8") == (tmp_path / "cli" / name).read_text("utf-8")
     assert pd.read_csv(tmp_path / "window" / "summary.csv")["mean_over_counts"][0] >= 0.82
     assert len(pd.read_csv(tmp_path / "window" / "samples.csv")) == 152
-    assert "confounded" in window.workspace.views["results"].header.grave.banners[0].text()
+    assert "confounded" in window.workspace.views["results"].header.warnings.grave.banners[0].text()

@@ -1,4 +1,4 @@
-"""The rows of the Peaks view, put together from the study's own steps. This runs in a job."""
+"""The rows of the Peaks view, put together from the study's own steps."""
 
 from dataclasses import dataclass
 
@@ -58,7 +58,7 @@ def list_peaks(atlas: Atlas, study: Study, progress: Progress) -> PeakList:
     everyone = design.ids == atlas.ids
     extraction = atlas.extraction(progress) if everyone else fit_extraction(atlas.recipe, prepared, progress)
     values = average_rows(extraction.transform(prepared, progress), design.row_of_sample)
-    markers = marker_statistics(feature_list(extraction), values, design.y, design.positive)
+    markers = marker_statistics(feature_list(extraction), values, design.y, design.groups, design.positive)
     order = np.argsort(markers.p_value, kind="stable")
     table = marker_table(markers, design).iloc[order].reset_index(drop=True)
     labels = tuple(design.classes[label] for label in design.y)
