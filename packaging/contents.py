@@ -16,8 +16,8 @@ UNUSED_MODULES = [
     *("dask", "distributed", "fsspec", "tornado"),
     *("_pytest", "hypothesis", "mypy", "openpyxl", "pytest"),
     *("PIL", "jinja2", "matplotlib", "pygments", "rich", "setuptools", "tkinter", "yaml"),
-    # cvxpy's other solvers. Clarabel is the one in use.
-    *("highspy", "osqp", "scs"),
+    # cvxpy's other solvers and back ends. Clarabel is the one in use.
+    *("highspy", "osqp", "scs", "sparsediffpy"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools"),
     # These would bring libraries under the GPL.
     *("readline", "_gdbm", "_dbm"),

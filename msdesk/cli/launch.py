@@ -22,8 +22,8 @@ def launch(arguments: Namespace) -> int:
 
     spectra, results = EXAMPLE_FOLDER / "spectra", EXAMPLE_FOLDER / "results"
     run_command(parse_arguments(["example", str(spectra)]))
+    # The classes' folders, or truth.csv would be reported as a file that was left out.
+    data = [str(folder) for folder in sorted(spectra.iterdir()) if folder.is_dir()]
     return run_command(
-        parse_arguments(
-            ["study", str(spectra), "--labels", str(spectra / "labels.csv"), "--out", str(results)]
-        )
+        parse_arguments(["study", *data, "--labels", str(spectra / "labels.csv"), "--out", str(results)])
     )

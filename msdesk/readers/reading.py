@@ -219,5 +219,7 @@ def _reason(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"The file cannot be read: {error.strerror}."
+    if isinstance(error, ImportError):
+        return f"A library that reads this format cannot be loaded ({error}). Install msdesk again."
     detail = " ".join(str(error).split())[:200] or type(error).__name__
     return f"The file is damaged or incomplete ({detail}). Copy or export it again."

@@ -9,13 +9,13 @@ from typing import Protocol
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFontDatabase,
     QFontMetricsF,
     QPageSize,
     QPainter,
     QPdfWriter,
     QPen,
     QPicture,
+    QRawFont,
 )
 from PySide6.QtWidgets import QApplication
 
@@ -111,7 +111,8 @@ def _require_application() -> None:
         if windows := os.environ.get("SYSTEMROOT"):
             os.environ.setdefault("QT_QPA_FONTDIR", str(Path(windows, "Fonts")))
         QApplication(["msdesk", "-platform", "offscreen"])
-    if not QFontDatabase.families():
+    # Qt lists stand-in families even where there is no font.
+    if not QRawFont.fromFont(QApplication.font()).familyName():
         raise StorageError("The report needs a font, and none is installed. Install fonts-dejavu-core.")
 
 

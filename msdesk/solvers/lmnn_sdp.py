@@ -59,7 +59,12 @@ def _solve_relaxed(problem: Problem, separate: Mask, pooled: Mask) -> tuple[floa
     push += cvxpy.pos(len(near) + cvxpy.sum(cvxpy.multiply(pooled_slope, metric)))
     programme = cvxpy.Problem(cvxpy.Minimize(cvxpy.trace(metric) + problem.cost * push))
     try:
-        optimum = programme.solve(cvxpy.CLARABEL, time_limit=_SECONDS_PER_ROUND, max_threads=1)
+        optimum = programme.solve(
+            cvxpy.CLARABEL,
+            canon_backend=cvxpy.SCIPY_CANON_BACKEND,
+            time_limit=_SECONDS_PER_ROUND,
+            max_threads=1,
+        )
     except cvxpy.SolverError as error:
         raise _unfinished() from error
     if programme.status not in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE):

@@ -129,13 +129,14 @@ def interval(by_split: Floats, overlap: float, subjects: float) -> Estimate:
     return Estimate(rate, float(low), float(high))
 
 
-def indistinguishable_from_best(by_split: Floats, overlap: float) -> Mask:
+def indistinguishable_from_best(by_split: Floats, overlap: float, subjects: int) -> Mask:
     """From (methods, splits): corrected paired t-tests against the best mean, with Holm's adjustment."""
     methods, splits = by_split.shape
     if splits < 2 or methods < 2:
         return np.ones(methods, bool)
     behind = by_split[by_split.mean(axis=1).argmax()] - by_split
-    error = np.sqrt(overlap * behind.var(axis=1, ddof=1))
+    # Splits that happen to agree prove no more than the subjects on which two methods differ (McNemar).
+    error = np.sqrt(np.maximum(overlap * behind.var(axis=1, ddof=1), behind.mean(axis=1) / subjects))
     p = 2 * stdtr(splits - 1, -behind.mean(axis=1).round(12) / np.maximum(error, 1e-12))
     order = np.argsort(p)
     adjusted = np.maximum.accumulate(p[order] * np.maximum(methods - 1 - np.arange(methods), 1))

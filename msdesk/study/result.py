@@ -248,9 +248,8 @@ class StudyResult(Stored, tag="study-result"):
             else curves.accuracy.mean(axis=1)
             for names, curves in self.pair_curves.items()
         ]
-        return indistinguishable_from_best(
-            np.array(scores), overlap_factor(self._tests, bool(self.plan.batch_names))
-        )
+        overlap = overlap_factor(self._tests, bool(self.plan.batch_names))
+        return indistinguishable_from_best(np.array(scores), overlap, self.plan.design.subject_count)
 
 
 def _validated_columns(validation: Validation) -> dict[str, Any]:

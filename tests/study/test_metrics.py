@@ -45,7 +45,8 @@ def test_only_a_clearly_worse_method_is_told_from_the_best():
     methods = np.array(
         [best - 0.01 + 0.05 * rng.normal(size=50), best, best - 0.3 + 0.05 * rng.normal(size=50), best]
     )
-    assert indistinguishable_from_best(methods, 0.27).tolist() == [True, True, False, True]
+    assert indistinguishable_from_best(methods, 0.27, 100).tolist() == [True, True, False, True]
+    assert indistinguishable_from_best(np.array([best, best - 0.01]), 0.27, 100).all()
 
 
 def test_the_mean_roc_has_the_mean_area_even_with_ties():
