@@ -50,11 +50,6 @@ class Sheet:
             return [h for h in self.headers if roles.header_key(h) == "class" and h != self.columns.label]
         return roles.candidates(self.headers, roles.LABEL)[1:]
 
-    @property
-    def unclear(self) -> bool:
-        """Whether the user should be asked to choose the columns."""
-        return not (self.columns.file and self.columns.label) or bool(self.rival_labels)
-
 
 def read_sheet(path: Path) -> Sheet:
     """A CSV, TSV or workbook; of several worksheets, the first that names files and classes."""

@@ -40,7 +40,7 @@ def window_checks(workflow: Workflow) -> list[Check]:
     ]
 
 
-class _Session:
+class _Visit:
     """A window, and the errors that it would have shown to the user."""
 
     def __init__(self) -> None:
@@ -61,15 +61,15 @@ class _Session:
 
 
 @contextmanager
-def _session() -> Iterator[_Session]:
-    session, hook = _Session(), sys.excepthook
-    sys.excepthook = lambda _, error, __: session.errors.append(error)
+def _visit() -> Iterator[_Visit]:
+    visit, hook = _Visit(), sys.excepthook
+    sys.excepthook = lambda _, error, __: visit.errors.append(error)
     try:
-        session.window.show()
-        yield session
+        visit.window.show()
+        yield visit
     finally:
-        session.window.close()
-        session.window.deleteLater()
+        visit.window.close()
+        visit.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         sys.excepthook = hook
 
@@ -79,18 +79,18 @@ def _check_views(workflow: Workflow) -> None:
     expect(not fell_back, "Qt could not open the screen. Run msdesk on its own to learn why.")
     expect(not application_icon().pixmap(32).isNull(), "the icon is missing")
     path = workflow.project_path
-    with _session() as session:
-        window = session.window
+    with _visit() as visit:
+        window = visit.window
         window.load()
         window.open_paths([path])
-        session.settle(lambda: window.is_loaded and window.state.project)
+        visit.settle(lambda: window.is_loaded and window.state.project)
         expect(window.state.cohort.by_id.keys() == workflow.cohort.by_id.keys(), "the samples differ")
         assert window.state.project
         window.state.studies.select(window.state.project.studies()[0].id)
-        session.settle(lambda: window.state.studies.current)
+        visit.settle(lambda: window.state.studies.current)
         for name, view in window.workspace.views.items():
             window.workspace.show_view(name)
-            session.settle()
+            visit.settle()
             picture = view.grab().toImage()
             blank = picture.copy()
             blank.fill(picture.pixelColor(0, 0))
@@ -99,17 +99,17 @@ def _check_views(workflow: Workflow) -> None:
 
 def _check_child(workflow: Workflow) -> None:
     result, path = StudyResult(workflow.result.plan, workflow.result.outcomes), workflow.folder / "child.pdf"
-    with _session() as session:
-        session.window.jobs.start(lambda progress: call_in_child(progress, write_study_report, result, path))
-        session.settle()
+    with _visit() as visit:
+        visit.window.jobs.start(lambda progress: call_in_child(progress, write_study_report, result, path))
+        visit.settle()
     expect_lettered(path)
 
 
 def _check_manual() -> None:
-    with _session() as session:
-        session.window.commands.trigger("manual")
-        session.settle()
-        manual = session.window.manual
+    with _visit() as visit:
+        visit.window.commands.trigger("manual")
+        visit.settle()
+        manual = visit.window.manual
         expect(manual and "msdesk" in manual.pages.toPlainText(), "the contents page is missing")
 
 

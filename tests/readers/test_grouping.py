@@ -118,7 +118,7 @@ def test_doubts_about_subjects(lab):
 
 def test_unclear_columns_can_be_chosen(lab):
     text = "Tube,Status,Diagnosis\na,old,x\n"
-    assert read_sheet(lab.write("s.csv", text)).unclear
+    assert read_sheet(lab.write("s.csv", text)).rival_labels
     with pytest.raises(ReadError, match=r"no 'file' column.*'Tube'"):
         join(lab, text, "a")
     assert labels(join(lab, text, "a", columns=Columns("Tube", "Status"))) == ["old"]
