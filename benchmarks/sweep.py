@@ -69,7 +69,7 @@ def sweeps(key: str, splits: list[Split], counts: Ints = COUNTS) -> list[Sweep]:
     ]
 
 
-def _refit(peer: BaseEstimator, splits: list[Split], counts: Ints) -> None:
+def refit(peer: BaseEstimator, splits: list[Split], counts: Ints) -> None:
     for x, y, x_test, _ in splits:
         for count in counts:
             peer.fit(x[:, :count], y).predict(np.vstack([x, x_test])[:, :count])
@@ -83,8 +83,8 @@ def _rows(splits: list[Split]) -> Iterator[tuple[str, ...]]:
     for key, peer in (SIX_PEERS | _OTHER_PEERS).items():
         counts = _FOREST_COUNTS if key == "forest" else COUNTS
         sweeps(key, splits[:1], COUNTS[:2])
-        _refit(peer, splits[:1], COUNTS[:1])
-        theirs = cpu_seconds(partial(_refit, peer, splits, counts))[0] * len(COUNTS) / len(counts)
+        refit(peer, splits[:1], COUNTS[:1])
+        theirs = cpu_seconds(partial(refit, peer, splits, counts))[0] * len(COUNTS) / len(counts)
         ours = cpu_seconds(partial(sweeps, key, splits))[0]
         if key in SIX_PEERS:
             six += theirs, ours

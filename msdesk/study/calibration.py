@@ -6,6 +6,7 @@ from scipy.special import log_softmax, softmax
 from msdesk.arrays import Floats, Ints
 
 NEWTON_STEPS = 12
+TOLERANCE = 1e-3
 
 
 def fit_sharpness(scores: Floats, y: Ints, subjects: int | None = None) -> tuple[Floats, Floats]:
@@ -28,6 +29,8 @@ def fit_sharpness(scores: Floats, y: Ints, subjects: int | None = None) -> tuple
         mean = weighted.sum(axis=-1)
         curvature = ((weighted * scores).sum(axis=-1) - mean**2) @ weights
         step = np.divide((wanted - mean) @ weights, curvature, out=np.zeros(len(scores)), where=curvature > 0)
-        sharpness = np.maximum(sharpness + step, sharpness / 2)
+        before, sharpness = sharpness, np.maximum(sharpness + step, sharpness / 2)
+        if (np.abs(sharpness - before) <= TOLERANCE * sharpness).all():
+            break
     loss = -(log_softmax(sharpness[:, None, None] * scores, axis=-1) * targets).sum(axis=-1) @ weights
     return sharpness, loss

@@ -1,6 +1,7 @@
 """Peaks by the continuous wavelet transform."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -81,9 +82,18 @@ def _evenly_in_widths(train: Pooled, width: Width) -> tuple[Floats, Floats, Floa
 
 
 def _mexican_hat(values: Floats, scale: float) -> Floats:
+    hat = _hat(scale)
+    reach = len(hat) // 2
+    return np.convolve(
+        np.concatenate([values[:1].repeat(reach), values, values[-1:].repeat(reach)]), hat, "valid"
+    )
+
+
+@cache
+def _hat(scale: float) -> Floats:
     sigma = scale * _SAMPLES_PER_WIDTH
     reach = round(5 * sigma)
     squared = (np.arange(-reach, reach + 1) / sigma) ** 2
     hat = (1 - squared) * np.exp(-squared / 2)
     hat -= hat.mean()
-    return np.convolve(np.pad(values, reach, "edge"), hat / np.linalg.norm(hat), "valid")
+    return hat / np.linalg.norm(hat)
