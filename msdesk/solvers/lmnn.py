@@ -6,7 +6,7 @@ neighbours j and the rows l of other classes. The pull matrix P is Σ (xᵢ − 
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -168,7 +168,13 @@ def with_spare_dimensions(projection: Floats, spare: int = _SPARE) -> Floats:
 def _noise(columns: int, used: int, spare: int = _SPARE) -> Floats:
     # The kernels' inner loops are fastest on multiples of 8.
     rank = min(columns, 8 * math.ceil((used + spare) / 8))
-    return np.random.default_rng(0).standard_normal((columns, rank))
+    return _normal_draws(1 << (columns * rank).bit_length())[: columns * rank].reshape(columns, rank).copy()
+
+
+@cache
+def _normal_draws(count: int) -> Floats:
+    """Drawn once, because making a generator for each fit would hold up other threads."""
+    return np.random.default_rng(0).standard_normal(count)
 
 
 def _used_dimensions(projection: Floats, least: float = _NEGLIGIBLE) -> Floats:
