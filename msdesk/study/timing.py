@@ -14,7 +14,7 @@ from msdesk.study.repeat import Work
 from msdesk.study.run import work_for
 
 TRIAL_SUBJECTS = 250
-GROWTH = 1.6
+GROWTH = 1.3
 """Time grows about as this power of the number of subjects, beyond the size of the trial."""
 
 

@@ -207,4 +207,4 @@ def test_the_time_estimate_scales_with_the_work(table_cohort, monkeypatch):
         cohort, make_recipe("auto", cohort), Study().changed({"classifiers": "nmsc", "permutations": 5})
     )
     seconds = estimate_seconds(plan, prepare_plan(plan, cohort.spectra, Progress()), Progress(), jobs=2)
-    assert seconds == pytest.approx((50 + 5 * 10) / 2 * 2**1.6)
+    assert seconds == pytest.approx((50 + 5 * 10) / 2 * 2**1.3)
