@@ -29,7 +29,7 @@ def cohort_sentence(plan: Plan) -> str:
         classes = f"{len(sizes)} classes of {each}"
     else:
         classes = ", ".join(f"{name}: {size}" for name, size in zip(design.classes, sizes, strict=True))
-    left_out = f", after {len(design.left_out)} of the items found were left out" if design.left_out else ""
+    left_out = f", after leaving out {len(design.left_out)} of the items found" if design.left_out else ""
     subjects = f"{design.subject_count} subjects ({classes})"
     return f"The study used {len(design.samples)} {noun} from {subjects}{left_out}."
 

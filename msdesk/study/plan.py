@@ -134,5 +134,5 @@ def _design_notices(design: Design) -> list[Notice]:
         notices.append(Notice("ranges-differ", f"{text} preprocessing settings was analysed."))
     if design.left_out:
         text = f"{len(design.left_out)} of the {len(design.left_out) + len(design.samples)} items found"
-        notices.append(Notice("left-out", f"{text} were left out. The sample table gives each reason."))
+        notices.append(Notice("left-out", f"The study leaves out {text}. The sample table says why."))
     return notices
