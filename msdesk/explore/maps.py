@@ -15,10 +15,11 @@ from msdesk.methods.context import Context
 from msdesk.methods.selectors.embedding import oriented
 from msdesk.methods.selectors.isomap import Isomap
 from msdesk.methods.selectors.lle import Lle
-from msdesk.methods.selectors.neighbors import nearest, squared_distances
+from msdesk.methods.selectors.neighbors import nearest
 from msdesk.methods.selectors.pca import principal_components
 from msdesk.methods.selectors.scaling import standardised
 from msdesk.progress import Progress
+from msdesk.solvers.neighbours import squared_distances
 
 METHODS = {"pca": "PCA", "mds": "MDS", "isomap": "Isomap", "lle": "LLE", "laplacian": "Laplacian eigenmap"}
 MOST_SPECTRA = 800

@@ -53,10 +53,8 @@ class Problem:
     def pull_factor(self) -> Floats:
         """The lower Cholesky factor of P."""
         columns = self.x.shape[1]
-        pull = np.zeros((columns, columns))
-        for target in self.targets.T:
-            differences = self.x - self.x[target]
-            pull += differences.T @ differences
+        differences = (self.x[self.targets.T] - self.x).reshape(-1, columns)
+        pull = differences.T @ differences
         pull.flat[:: columns + 1] += max(self.ridge, _LEAST_RIDGE) * (pull.trace() / columns or 1)
         return np.linalg.cholesky(pull)
 

@@ -31,7 +31,7 @@ def descend(
     progress: Progress,
 ) -> Floats:
     """L (columns, rank) once a round gains under `tolerance` of the objective; no worse than `start`."""
-    best, reach, stored = start, _FIRST_REACH, 0
+    best, reach, stored = np.ascontiguousarray(start), _FIRST_REACH, 0
     history, ring = np.empty((2, _MEMORY, start.size)), np.empty((2, _MEMORY))
     hinge = (targets, cost, width)
     value, listed = _assess(z, y, best, reach, *hinge)
@@ -71,14 +71,16 @@ def metric_gradient(
     return np.eye(z.shape[1]) + z.T @ forces[:, points.shape[1] :] / (2 * _FAINT)
 
 
+@kernel
 def _assess(
     z: Floats, y: Ints, projection: Floats, reach: float, targets: Ints, cost: float, width: float
 ) -> tuple[float, tuple[Ints, Ints]]:
     """The objective over all triplets, and the impostors to watch from here."""
     points = np.dot(z, projection)
     listed = _list_impostors(points, y, targets, reach, width)
-    push = _push(points, *listed, targets, cost, width, np.empty_like(points))
-    return float(np.vdot(projection, projection)) + push, listed
+    push = _push(points, listed[0], listed[1], targets, cost, width, np.empty_like(points))
+    weights = projection.reshape(-1)
+    return inner(weights, weights) + push, listed
 
 
 @kernel

@@ -5,16 +5,27 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.progress import Progress
 from msdesk.solvers.jit import kernel
+from msdesk.solvers.lbfgs import inner
 from msdesk.solvers.span import inner_products
 
 
 def squared_distances(queries: Floats, rows: Floats, progress: Progress | None = None) -> Floats:
     """(queries, rows)"""
     distances = inner_products(queries, rows, progress or Progress())
-    distances *= -2
-    distances += np.einsum("ij,ij->i", queries, queries)[:, None]
-    distances += np.einsum("ij,ij->i", rows, rows)
-    return np.maximum(distances, 0, out=distances)
+    _products_to_distances(distances, np.ascontiguousarray(queries), np.ascontiguousarray(rows))
+    return distances
+
+
+@kernel
+def _products_to_distances(products: Floats, queries: Floats, rows: Floats) -> None:
+    """‖a‖² + ‖b‖² − 2 a·b, in place. One call, since each numpy operation would queue for the GIL."""
+    lengths = np.empty(len(rows))
+    for j in range(len(rows)):
+        lengths[j] = inner(rows[j], rows[j])
+    for i in range(len(queries)):
+        length = inner(queries[i], queries[i])
+        for j in range(len(rows)):
+            products[i, j] = max(length + lengths[j] - 2 * products[i, j], 0.0)
 
 
 def nearest_rows(distances: Floats, pool: int) -> tuple[Ints, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 from msdesk.arrays import Floats, Ints
 from msdesk.methods.selectors.embedding import Embedder
 from msdesk.params import param
+from msdesk.solvers.neighbours import squared_distances
 
 _BLOCK_VALUES = 2**20
 
@@ -23,12 +24,6 @@ class NeighborEmbedder(Embedder):
         low=1,
         high=500,
     )
-
-
-def squared_distances(x: Floats, training: Floats) -> Floats:
-    """(rows, training rows), exact but for rounding in the rows' squared lengths."""
-    lengths = np.einsum("ij,ij->i", x, x)[:, None] + np.einsum("ij,ij->i", training, training)
-    return np.maximum(lengths - 2 * (x @ training.T), 0)
 
 
 def nearest(training: Floats, count: int, x: Floats | None = None) -> Ints:
