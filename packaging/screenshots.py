@@ -105,6 +105,7 @@ def main() -> None:
         os.environ["MSDESK_HOME"] = "msdesk"
         if not data:
             write_example(Path("Simulated example"))
+            Path("Simulated example", "truth.csv").unlink()
         application = QApplication([])
         window = MainWindow()
         window.appearance.set_mode(arguments.theme)

@@ -21,7 +21,7 @@ from msdesk.readers import limits
 from msdesk.readers.numbers import is_number
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 PREVIEW_ROWS = 200
 SPACES = " "
@@ -161,7 +161,7 @@ def _worksheets(path: Path) -> list[Grid]:
             _check_expansion(path)
         # From memory, because given a path the library would go by its extension.
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        sheets = {name: _unmerged(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        sheets = {name: _unmerged(book, name) for name in book.sheet_names}
     except (ReadError, KeyboardInterrupt):
         raise
     except BaseException as error:  # A panic in the library's Rust code is no `Exception`.
@@ -171,8 +171,14 @@ def _worksheets(path: Path) -> list[Grid]:
     return [Grid(partial(_worksheet_rows, values), worksheet=name) for name, values in sheets.items()]
 
 
-def _unmerged(worksheet: "CalamineSheet") -> Sequence[Sequence[object]]:
+def _unmerged(book: "CalamineWorkbook", name: str) -> Sequence[Sequence[object]]:
     """A class or subject merged over several rows is stored in the top one only, but stands for all."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        worksheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     values = worksheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, right) in worksheet.merged_cell_ranges or ():
         if left == right and top < len(values) and left < len(values[top]):

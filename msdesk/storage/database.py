@@ -30,7 +30,7 @@ def connect(path: Path, writable: bool) -> sqlite3.Connection:
     """Transactions are explicit. A writable connection first rolls back what a crash left unfinished."""
     address = uri(path, "mode=rw" if writable else "mode=ro")
     connection = sqlite3.connect(
-        address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        address, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
     try:
         connection.executescript(_SETTINGS)

@@ -312,3 +312,15 @@ def test_names_garbled_by_a_code_page_are_explained(lab, name, encoding):
     assert "CSV UTF-8" in group_by_sheet(lab.samples(name, "b"), sheet).notices[0].message
     with pytest.raises(ReadError, match=r"No row .* names any .*CSV UTF-8"):
         group_by_sheet(lab.samples(name), sheet)
+
+
+def test_an_opendocument_sheet_is_read(lab):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [cell.format(name) + cell.format(label) for name, label in (("file", "class"), ("a", "x"))]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<table:table table:name="Samples">{body}</table:table>',
+    }
+    assert read_sheet(lab.write("s.ods", lab.zipped(members))).values("class") == ["x"]
