@@ -7,7 +7,7 @@ import numpy as np
 
 from msdesk.arrays import Floats, Ints
 from msdesk.errors import DataError
-from msdesk.readers.messages import some
+from msdesk.wording import some
 
 _MOST_DECIMALS = 9
 

@@ -5,20 +5,13 @@ import pyqtgraph as pg
 
 from msdesk.figures.marks import Caption, add_captions, fixed_plot, outline, say, set_strokes
 from msdesk.figures.style import Theme, translucent
-from msdesk.study.result import AUTO, StudyResult
-from msdesk.study.validation import Validation
+from msdesk.study.result import StudyResult
 
 PERMUTATIONS_NOTE = (
     "The whole procedure, run again with the labels shuffled by subject. The line is its accuracy with "
     "the true labels on as many splits, which may differ a little from the headline."
 )
 BIN_PERCENT = 2
-
-
-def tested_accuracy(result: StudyResult) -> float:
-    """What the p-value compares with the shuffles: the accuracy on the first few splits."""
-    auto, first = result.validations[AUTO, AUTO], slice(result.plan.permutation_repeats)
-    return Validation(auto.design, auto.tests[first], auto.verdicts[first]).tally.balanced_accuracy
 
 
 def draw_permutations(result: StudyResult, layout: pg.GraphicsLayout, theme: Theme) -> None:
@@ -37,7 +30,7 @@ def draw_permutations(result: StudyResult, layout: pg.GraphicsLayout, theme: The
         if count
     ]
     set_strokes(outline(plot, theme.muted, fill=translucent(theme.muted, 0.35)), bars)
-    observed = 100 * tested_accuracy(result)
+    observed = 100 * result.tested_accuracy
     set_strokes(outline(plot, theme.accent, 2), [(observed, [0, top])])
     caption = Caption(observed, top, f"  True labels: {observed:.1f}%  ", theme.accent)
     add_captions(plot, theme, [caption], anchor=(1 if observed > 50 else 0, 0))

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar
 
 from msdesk.gui.actions import Actions
 from msdesk.gui.jobs import Runner, Status
-from msdesk.gui.widgets.basics import action_button, counted, named, text_label
+from msdesk.gui.widgets.basics import action_button, named, text_label
+from msdesk.wording import counted
 
 if TYPE_CHECKING:
     from msdesk.gui.state import AppState

@@ -19,7 +19,8 @@ from msdesk.gui.shelf import ShelfPanel
 from msdesk.gui.spectra import SpectraView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import counted, text_label, tool_button
+from msdesk.gui.widgets.basics import text_label, tool_button
+from msdesk.wording import counted
 
 Area = Qt.DockWidgetArea
 Feature = QDockWidget.DockWidgetFeature

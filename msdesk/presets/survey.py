@@ -17,9 +17,9 @@ from msdesk.extraction.preparing import mixed_kinds
 from msdesk.methods.features.summits import flanks
 from msdesk.methods.preprocess.base import plain
 from msdesk.progress import Progress
-from msdesk.readers.messages import some
 from msdesk.solvers.filters import quadratic_smooth
 from msdesk.solvers.peaks import prominences
+from msdesk.wording import some
 
 SAMPLE_SIZE = 32
 _STRONG_PEAKS = 20

@@ -10,9 +10,9 @@ from msdesk.readers import roles
 from msdesk.readers.grouping import Grouping
 from msdesk.readers.layout import shared_origin
 from msdesk.readers.matching import match_names, path_parts
-from msdesk.readers.messages import some
 from msdesk.readers.roles import Columns, unify_case
 from msdesk.readers.sheet import Sheet
+from msdesk.wording import some
 
 
 def group_by_sheet(samples: Sequence[Sample], sheet: Sheet, columns: Columns | None = None) -> Grouping:

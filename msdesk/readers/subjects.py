@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from msdesk.data import Cohort, Notice, Sample
 from msdesk.readers.layout import file_of, path_of, shared_origin, spot_level, without_extension
-from msdesk.readers.messages import some
 from msdesk.readers.roles import are_replicates
+from msdesk.wording import some
 
 _REPLICATE_MARK = re.compile(
     r"""(?<=[^/])(?:

@@ -10,11 +10,11 @@ from sqlite3 import Connection
 from msdesk.data import Cohort, Notice, Sample
 from msdesk.errors import StorageError
 from msdesk.progress import Progress
-from msdesk.readers.messages import some
 from msdesk.storage import items
 from msdesk.storage.database import Database
 from msdesk.storage.samples import Record, SampleTable, listing_changes, read_listing
 from msdesk.storage.spectra import Place, VectorWriter
+from msdesk.wording import counted, some
 
 
 def import_cohort(
@@ -42,10 +42,6 @@ def import_cohort(
         with suppress(StorageError):
             writer.discard()
         raise
-
-
-def counted(count: int) -> str:
-    return "1 spectrum" if count == 1 else f"{count:,} spectra"
 
 
 def _new_samples(cohort: Cohort, records: Sequence[Record]) -> list[Sample]:

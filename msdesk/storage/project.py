@@ -15,7 +15,7 @@ from msdesk.progress import Progress
 from msdesk.recipe import Recipe
 from msdesk.storage import items
 from msdesk.storage.database import Database
-from msdesk.storage.importing import counted, import_cohort
+from msdesk.storage.importing import import_cohort
 from msdesk.storage.layout import seal, unseal
 from msdesk.storage.opening import copy_database, create_database, open_database
 from msdesk.storage.samples import (
@@ -30,6 +30,7 @@ from msdesk.stored import Stored, pack, unpack
 from msdesk.study.outcomes import Outcome
 from msdesk.study.plan import Plan
 from msdesk.study.result import StudyResult
+from msdesk.wording import counted
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

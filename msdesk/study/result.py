@@ -75,15 +75,19 @@ class StudyResult(Stored, tag="study-result"):
         return np.array([one.balanced_accuracy for one in self.outcomes if isinstance(one, Permutation)])
 
     @cached_property
+    def tested_accuracy(self) -> float:
+        """What the p-value compares with the shuffles: the accuracy on the first few splits."""
+        auto, first = self.validations[AUTO, AUTO], slice(self.plan.permutation_repeats)
+        return Validation(auto.design, auto.tests[first], auto.verdicts[first]).tally.balanced_accuracy
+
+    @cached_property
     def headline(self) -> Headline | None:
         """The accuracy of the whole procedure. None without inner validation."""
         if not (auto := self.validations.get((AUTO, AUTO))):
             return None
         design, null, p_value = self.plan.design, self.null_accuracies, None
         if len(null):
-            first = slice(self.plan.permutation_repeats)
-            observed = Validation(design, auto.tests[first], auto.verdicts[first]).tally.balanced_accuracy
-            p_value = float((1 + (null >= observed - 1e-12).sum()) / (1 + len(null)))
+            p_value = float((1 + (null >= self.tested_accuracy - 1e-12).sum()) / (1 + len(null)))
         return Headline(auto.balanced_accuracy, 1 / len(design.classes), p_value, len(null))
 
     @cached_property

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 from msdesk.data import Notice, Skipped
 from msdesk.gui.importing.survey import NO_CLASS, Preview
 from msdesk.gui.widgets.banner import Banner, Level, NoticeList
-from msdesk.gui.widgets.basics import counted
 from msdesk.gui.widgets.table import FrameTable
 from msdesk.readers import Grouping
+from msdesk.wording import counted
 
 _TABS = {"classes": "Classes", "spectra": "Spectra", "unmatched": "Not matched", "skipped": "Skipped files"}
 # Their tab lists them in full.

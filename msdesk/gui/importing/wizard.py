@@ -17,9 +17,10 @@ from msdesk.gui.importing.survey import Found, Preview, preview, read_paths
 from msdesk.gui.jobs import Job
 from msdesk.gui.state import AppState
 from msdesk.gui.status import describe_status, show_status
-from msdesk.gui.widgets.basics import button, counted, named, text_label
+from msdesk.gui.widgets.basics import button, named, text_label
 from msdesk.gui.widgets.errors import error_message
 from msdesk.readers import Grouping, without_sheet
+from msdesk.wording import counted
 
 _KINDS: dict[str, Kind | None] = {
     "Detect from each file": None,

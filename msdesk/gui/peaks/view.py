@@ -14,11 +14,12 @@ from msdesk.figures.traces import TracePlot
 from msdesk.gui.spectra.shared import CohortView
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.basics import button, text_label
 from msdesk.gui.widgets.plot import PlotPanel
 from msdesk.gui.widgets.table import FrameTable
 from msdesk.study.result import StudyResult
 from msdesk.study.settings import Study
+from msdesk.wording import counted
 
 _FREQUENCY = "selection_frequency"
 _COLUMNS = {

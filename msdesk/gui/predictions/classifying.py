@@ -9,8 +9,9 @@ from msdesk.data import Cohort
 from msdesk.gui.predictions.classified import Classified
 from msdesk.gui.predictions.dialog import StartDialog, typed_path
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.basics import button, counted
+from msdesk.gui.widgets.basics import button
 from msdesk.gui.widgets.choosers import choose_files, choose_folder
+from msdesk.wording import counted
 
 _SHEETS = "Sample sheets (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 _FILES_HINT = (

@@ -16,11 +16,12 @@ from msdesk.gui.predictions.plate import PlateMap
 from msdesk.gui.predictions.watching import Watching
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import action_button, button, counted, text_label
+from msdesk.gui.widgets.basics import action_button, button, text_label
 from msdesk.gui.widgets.empty import EmptyStack
 from msdesk.report.listing import ONE_DECIMAL, listing
 from msdesk.report.predictions import NO_CALL, SUREST, UNREADABLE, call_name, moment, percent
 from msdesk.watch import Row
+from msdesk.wording import counted
 
 LISTED_ROWS = 200
 MAPPED_ROWS = 2500

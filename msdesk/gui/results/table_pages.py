@@ -15,11 +15,12 @@ from msdesk.figures.selection import MAX_BARS, draw_selection
 from msdesk.gui.results.chosen import HEADLINE, ChosenRow, RowChooser
 from msdesk.gui.results.page import ListingTable, Page, ScrollingPlot
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.basics import button, counted
+from msdesk.gui.widgets.basics import button
 from msdesk.report import findings, study_tables
 from msdesk.report.listing import Listing
 from msdesk.study.narrative import methods_paragraph
 from msdesk.study.result import StudyResult
+from msdesk.wording import counted
 
 
 class MethodsPage(Page):

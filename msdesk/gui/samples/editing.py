@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QInputDialog, QWidget
 
 from msdesk.gui.state import AppState
-from msdesk.gui.widgets.basics import counted
 from msdesk.progress import Progress
 from msdesk.storage import Project
+from msdesk.wording import counted
 
 FIELD_NAMES = {"label": "class", "subject": "subject", "batch": "batch"}
 _HINTS = {

@@ -8,7 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from msdesk.gui.icons import icon
-from msdesk.gui.widgets.basics import action_button, button, counted, set_role, text_label, tool_button
+from msdesk.gui.widgets.basics import action_button, button, set_role, text_label, tool_button
+from msdesk.wording import counted
 
 if TYPE_CHECKING:
     from msdesk.data import Notice

@@ -66,12 +66,6 @@ def tooltip(text: str) -> str:
     return f"<span>{html.escape(text).replace(chr(10), '<br>')}</span>" if text else ""
 
 
-def counted(number: int, one: str = "spectrum", many: str = "") -> str:
-    """As in "1 spectrum", "1,200 spectra" and "3 files"."""
-    plural = many or ("spectra" if one == "spectrum" else f"{one}s")
-    return f"{number:,} {one if number == 1 else plural}"
-
-
 class _ActionButton(QPushButton):
     def __init__(self, action: QAction, text: str, role: str) -> None:
         super().__init__(text, autoDefault=False)

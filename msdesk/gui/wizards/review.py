@@ -5,11 +5,12 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QScrollArea, QVBoxLay
 
 from msdesk.figures.names import Names
 from msdesk.gui.widgets.banner import NoticeList
-from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.basics import button, text_label
 from msdesk.recipe import in_words
 from msdesk.report.findings import GRAVE_TITLES
 from msdesk.study.narrative import cohort_sentence, question
 from msdesk.study.plan import Plan
+from msdesk.wording import counted
 
 
 class ReviewStep(QScrollArea):

@@ -19,13 +19,14 @@ from PySide6.QtWidgets import (
 
 from msdesk.data import Cohort, Kind
 from msdesk.errors import SettingError
-from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.basics import button, text_label
 from msdesk.gui.widgets.form import SettingsForm
 from msdesk.gui.wizards.editors import RouteEditor
 from msdesk.gui.wizards.picker import MethodPicker
 from msdesk.methods.selectors import SELECTORS
 from msdesk.study.route import Route
 from msdesk.study.settings import Study, format_counts, parse_counts
+from msdesk.wording import counted
 
 READY_CHAINS = ("ranksum+lle", "points+ranksum+lle")
 

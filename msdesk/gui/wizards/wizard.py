@@ -11,7 +11,7 @@ from msdesk.errors import DataError, MsdeskError
 from msdesk.gui.jobs import JobProgress
 from msdesk.gui.state import AppState
 from msdesk.gui.widgets.banner import Banner
-from msdesk.gui.widgets.basics import button, counted, text_label
+from msdesk.gui.widgets.basics import button, text_label
 from msdesk.gui.widgets.errors import error_message
 from msdesk.gui.wizards.review import ReviewStep, size_of
 from msdesk.gui.wizards.steps import ClassesStep, SelectorsStep, SettingsStep
@@ -20,6 +20,7 @@ from msdesk.study.command import command_line
 from msdesk.study.plan import Plan, plan_study
 from msdesk.study.settings import Study
 from msdesk.study.timing import duration_in_words, estimate_seconds
+from msdesk.wording import counted
 
 _SIZE = (1260, 620)
 _CHECK_MS = 120

@@ -13,10 +13,10 @@ from msdesk.errors import ReadError
 from msdesk.readers import roles
 from msdesk.readers.document import Document, Format, Measurement
 from msdesk.readers.grid import Grid, Row, as_typed
-from msdesk.readers.messages import some
 from msdesk.readers.numbers import is_number, parse_numbers
 from msdesk.readers.orientation import feature_column
 from msdesk.readers.tables import Annotations, bare_mass, is_numbering, masses_of, table_rows
+from msdesk.wording import some
 
 _NO_SAMPLES = re.compile(
     r"(grand)?total|sum|summe|mean|average|median|sd|stdev|notes?|comments?|remarks?|rt|mz(min|max)|peak(id)?"
