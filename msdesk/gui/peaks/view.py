@@ -165,7 +165,7 @@ class PeaksView(CohortView):
             " The current study no longer fits these data." if studies.is_stale(studies.current_id) else ""
         )
         return (
-            f"{features} in {counted(len(design.subjects), 'subject')}. Fold change and AUC set {focus} "
+            f"{features} in {counted(design.subject_count, 'subject')}. Fold change and AUC set {focus} "
             f"against the rest. They are of processed intensities, and are not validated.{stale}"
         )
 

@@ -39,7 +39,7 @@ class _Digest:
         return cls(
             result.headline,
             result.summary["mean_over_counts"].astype(float).mean(),
-            len(set(plan.design.subjects)),
+            plan.design.subject_count,
             ", ".join(classes) if len(classes) <= MAX_NAMED_CLASSES else f"{len(classes)} classes",
             " with ".join(methods),
             ", ".join(method.title for method in (*plan.recipe.steps, plan.recipe.features)),

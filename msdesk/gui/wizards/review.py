@@ -51,7 +51,7 @@ def size_of(plan: Plan) -> str:
     methods = counted(len(study.routes), "selector")
     if study.classifiers:
         methods += f" × {counted(len(study.classifiers), 'classifier')}"
-    return f"{methods} on {counted(len(plan.tests), 'split')} of {len(set(plan.design.subjects)):,} subjects"
+    return f"{methods} on {counted(len(plan.tests), 'split')} of {plan.design.subject_count:,} subjects"
 
 
 def _summary(plan: Plan) -> str:
